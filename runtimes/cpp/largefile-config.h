@@ -1,0 +1,1 @@
+/* File offsets are already 64-bit. */

@@ -1,0 +1,107 @@
+use std::path::PathBuf;
+
+use fuelrun::jobs::SolutionResult;
+use fuelrun::jobs::baseline::Baseline;
+use fuelrun::jobs::test::{self, Plan};
+use fuelrun::judge::Verdict;
+use fuelrun::report::{bench, cases, estimate, html};
+use fuelrun::{At, Result};
+
+use super::exports::check_output;
+use crate::cli::Status;
+use crate::cli::console::Console;
+use crate::cli::flags::{GeneratorFlags, JudgingFlags, Settings};
+use crate::cli::session::Session;
+use crate::cli::values::percentage;
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// The solutions
+    #[arg(value_name = "PROGRAM")]
+    programs: Vec<String>,
+    /// Save each solution's fuel, for --baseline
+    #[arg(long, value_name = "FILE")]
+    save_baseline: Option<PathBuf>,
+    /// Fail if a solution uses more fuel than this file records
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// How much more is allowed
+    #[arg(long, value_name = "PERCENT", default_value = "0%", value_parser = percentage, requires = "baseline")]
+    max_regression: f64,
+    #[command(flatten)]
+    views: Views,
+    #[command(flatten)]
+    generator: GeneratorFlags,
+    #[command(flatten)]
+    judging: JudgingFlags,
+}
+
+/// Further views of a comparison, which `problem` has too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Views {
+    /// Draw each solution's memory, case by case
+    #[arg(long)]
+    memory_trace: bool,
+    /// Rank the solutions by memory
+    #[arg(long)]
+    trace_compare: bool,
+    /// List each solution's heaviest cases
+    #[arg(long)]
+    memory_per_case: bool,
+    /// Write one self-contained HTML page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
+
+pub(super) fn write_page(session: &Session, path: Option<&PathBuf>, solutions: &[SolutionResult], meter: &str) -> Result<()> {
+    path.map_or(Ok(()), |path| check_output(path, &[], &session.builder).and_then(|()| std::fs::write(path, html::page(solutions, 0, meter)).at("write", path)))
+}
+
+impl Views {
+    pub fn show(&self, session: &Session, solutions: &[SolutionResult], meter: &str) -> Result<()> {
+        type View = fn(&[SolutionResult]) -> String;
+        let views: [(bool, View); 3] = [(self.memory_trace, bench::memory_trace), (self.trace_compare, bench::memory_ranking), (self.memory_per_case, bench::memory_per_case)];
+        views.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, view)| session.console.print(&view(solutions)));
+        solutions.iter().for_each(|solution| session.console.print(&estimate::estimate(solution)));
+        write_page(session, self.html.as_ref(), solutions, meter)
+    }
+}
+
+impl Bench {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let typed = Settings { generator: self.generator.clone(), ..self.judging.settings() };
+        let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
+        let saved = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let (tests, solutions) = (session.tests()?, session.solutions(&self.programs)?);
+        let plan = Plan { workers: session.builder.workers(), fail_fast: false };
+        let mut report = test::run(&tests.judge, &solutions, &tests.suite, plan, &|event| console.observe(event))?;
+        if self.generator.generator.is_some() {
+            super::estimate::measure(&session, &solutions, &mut report.solutions)?;
+        }
+        console.print(&bench::comparison(&report.solutions));
+        for solution in report.solutions.iter().filter(|solution| solution.verdict.is_failure()) {
+            console.print(&cases::summary(solution));
+            solution.cases.iter().find(|case| case.verdict.is_failure()).into_iter().for_each(|case| console.print(&cases::case_line(case, 0)));
+        }
+        self.views.show(&session, &report.solutions, &report.meter)?;
+
+        let mut status = Status::of(report.solutions.iter().map(|solution| solution.verdict));
+        if report.solutions.iter().all(|solution| solution.verdict == Verdict::SKIP) {
+            console.note("no case was checked; add answers as NAME.ans, or use --oracle or --checker");
+        }
+        let mut document = serde_json::json!(console.json.then_some(&report));
+        if let Some(saved) = saved.filter(|_| status != Status::Failed) {
+            let changes = saved.compare(&Baseline::of(&report)?, self.max_regression)?;
+            console.print(&bench::changes(&changes));
+            status = status.max(if changes.iter().any(|change| change.regressed) { Status::Failed } else { Status::Passed });
+            document["baseline"] = serde_json::json!(changes);
+        }
+        if let Some(path) = &self.save_baseline {
+            check_output(path, &[], &session.builder)?;
+            std::fs::write(path, format!("{:#}\n", serde_json::json!(Baseline::of(&report)?))).at("write", path)?;
+        }
+        console.document(&document);
+        Ok(status)
+    }
+}

@@ -1,0 +1,78 @@
+use std::path::PathBuf;
+
+use fuelrun::program::runtime::{Runtime, digest_of};
+use fuelrun::program::{self, Builder};
+use fuelrun::report::bytes;
+use fuelrun::{Error, Result};
+
+use crate::cli::Status;
+use crate::cli::console::Console;
+use crate::cli::session::new_builder;
+
+#[derive(clap::Args)]
+pub struct Setup {
+    /// What to install: c, cpp, python, rust, go [default: all whose compilers this machine has]
+    #[arg(value_name = "LANGUAGE")]
+    languages: Vec<String>,
+    /// Only list what is installed
+    #[arg(long)]
+    list: bool,
+    /// Read every installed runtime, and list the digest that it really has
+    #[arg(long)]
+    check: bool,
+    /// Write the installed runtimes to one file
+    #[arg(long, value_name = "FILE")]
+    export: Option<PathBuf>,
+    /// Install the runtimes in an exported file
+    #[arg(long, value_name = "FILE")]
+    import: Option<PathBuf>,
+    /// Delete everything that was built from programs; runtimes stay
+    #[arg(long)]
+    clear_cache: bool,
+}
+
+impl Setup {
+    pub fn run(self, console: &Console) -> Result<Status> {
+        let builder = new_builder(console, None)?;
+        if self.clear_cache {
+            builder.home.clear_cache()?;
+        }
+        self.import.as_deref().map(|file| builder.import(file)).transpose()?;
+        let install = |name: &str| builder.warm_up(builder.languages.named(name)?);
+        self.languages.iter().try_for_each(|name| install(name))?;
+        if self.languages.is_empty() && !(self.list || self.check || self.clear_cache) && self.export.is_none() && self.import.is_none() {
+            ["cpp", "python"].into_iter().try_for_each(install)?;
+            for name in ["rust", "go"] {
+                match install(name) {
+                    Err(Error::Setup(reason)) => console.note(&reason),
+                    result => result?,
+                }
+            }
+        }
+        self.export.as_deref().map(|file| builder.export(file)).transpose()?;
+        self.describe(console, &builder)
+    }
+
+    fn describe(&self, console: &Console, builder: &Builder) -> Result<Status> {
+        let (mut listed, mut status) = (Vec::new(), Status::Passed);
+        for runtime in Runtime::ALL {
+            let folder = builder.installed(runtime);
+            let digest = folder.as_deref().filter(|_| self.check).map_or_else(|| Ok(runtime.digest().into()), digest_of)?;
+            let state = match &folder {
+                None => "not installed",
+                Some(_) if digest == runtime.digest() => "installed",
+                Some(folder) => {
+                    console.note(&format!("delete {}, and it is built again", folder.display()));
+                    status = Status::CouldNotJudge;
+                    "damaged"
+                }
+            };
+            console.print(&format!("{:<7} {state:<14} {digest:<16.16} {}\n", runtime.name(), runtime.version()));
+            listed.push(serde_json::json!({"name": runtime.name(), "version": runtime.version(), "digest": digest, "installed": folder.is_some()}));
+        }
+        let (home, size, meter) = (&builder.home, builder.home.cache_size(), program::meter([]));
+        console.print(&format!("\nhome   {}\ncache  {} of at most {}\nmeter  {meter}\n", home.root().display(), bytes(size), bytes(home.cache_limit)));
+        console.document(&serde_json::json!({"schema": fuelrun::jobs::Report::SCHEMA, "meter": meter, "runtimes": listed, "cache": size}));
+        Ok(status)
+    }
+}

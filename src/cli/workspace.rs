@@ -1,0 +1,88 @@
+//! Finds the problem's folder, and recognises the layouts of the tools that fuelrun replaces.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use fuelrun::program::Languages;
+use fuelrun::suite::USUAL_FOLDERS;
+use fuelrun::suite::package::Package;
+use fuelrun::{Result, invalid, is_executable};
+
+use super::config::FILE_NAME;
+use super::flags::Settings;
+use super::values::Time;
+
+/// The folder that a problem's files are in.
+pub struct Workspace {
+    /// Empty for the working folder, so that paths in reports stay short.
+    pub folder: PathBuf,
+}
+
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let names = std::fs::read_dir(folder.join(".")).into_iter().flatten().flatten();
+    itertools::sorted(names.map(|entry| folder.join(entry.file_name()))).collect()
+}
+
+impl Workspace {
+    /// The first folder that looks like a problem's: the one above the tests, the program's, or this one.
+    pub fn find(tests: Option<&Path>, program: Option<&str>) -> Self {
+        let beside = program.map(Path::new).filter(|path| path.exists()).and_then(Path::parent);
+        let is_problem = |folder: &&Path| {
+            let has_tests = tests.is_none() && USUAL_FOLDERS.iter().any(|name| folder.join(name).is_dir());
+            has_tests || folder.join(FILE_NAME).is_file() || folder.join("attic").is_dir()
+        };
+        let found = tests.and_then(Path::parent).into_iter().chain(beside).find(is_problem);
+        Self { folder: found.unwrap_or(Path::new("")).into() }
+    }
+
+    pub fn is_acmx(&self) -> bool {
+        self.folder.join("attic").is_dir()
+    }
+
+    pub fn is_case_composer(&self) -> bool {
+        ["wrong.cpp", "correct.cpp", "testCaseGenerator.py"].iter().all(|name| self.folder.join(name).is_file())
+    }
+
+    /// The usual tests folder that exists, or the package that this folder is.
+    pub fn tests(&self) -> Option<PathBuf> {
+        let package = Some(self.folder.join(".")).filter(|folder| Package::is_at(folder));
+        package.or_else(|| USUAL_FOLDERS.iter().map(|name| self.folder.join(name)).find(|folder| folder.is_dir()))
+    }
+
+    /// The one executable in a subfolder, as the acceptance runner keeps its program and its oracle.
+    pub fn executable_in(&self, name: &str) -> Result<String> {
+        let found: Vec<_> = entries(&self.folder.join(name)).into_iter().filter(|path| is_executable(path)).collect();
+        match &found[..] {
+            [path] => Ok(path.to_string_lossy().into()),
+            _ => Err(invalid!("{name}/ has {} executables, not one; name the program", found.len())),
+        }
+    }
+
+    /// The settings that the folder's layout implies.
+    pub fn conventions(&self, languages: &Languages) -> Settings {
+        let files = entries(&self.folder);
+        let acmx = std::fs::read_to_string(self.folder.join("attic/config.json")).unwrap_or_default();
+        let acmx: serde_json::Value = serde_json::from_str(acmx.trim_start_matches('\u{feff}')).unwrap_or_default();
+        let source = |key: &str, stems: &[&str]| {
+            // acmx's paths are absolute, and stale once the folder has moved.
+            let name = acmx[key]["value"].as_str().and_then(|path| path.rsplit(['/', '\\']).next());
+            let configured = name.into_iter().flat_map(|name| [self.folder.join(name), self.folder.join("attic").join(name)]).find(|path| path.is_file());
+            let called = |stem: &&str| files.iter().find(|path| path.file_stem().is_some_and(|own| own == *stem) && languages.of_file(path).is_some());
+            configured.or_else(|| stems.iter().find_map(called).cloned()).map(|path| path.to_string_lossy().into_owned())
+        };
+        let mut settings = Settings { solution: source("mainSolution", &["sol", "solution"]), ..Settings::default() };
+        settings.stress.brute = source("bruteSolution", &["brute"]);
+        settings.generator.generator = source("generator", &["gen"]);
+        settings.check.checker = source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol"]).is_some());
+        if self.is_acmx() {
+            let milliseconds = acmx["companionConfig"]["value"]["timeLimit"].as_u64().filter(|limit| *limit > 0).unwrap_or(2000);
+            settings.limits.time_limit = Some(Time(Duration::from_millis(milliseconds)));
+            settings.build.define = vec!["ACMX".into()];
+        }
+        if self.is_case_composer() {
+            (settings.solution, settings.stress.brute) = (source("", &["wrong"]), source("", &["correct"]));
+            settings.generator.generator = source("", &["testCaseGenerator"]);
+        }
+        settings
+    }
+}

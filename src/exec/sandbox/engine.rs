@@ -1,0 +1,151 @@
+//! wasmtime's settings, and the way from a module's bytes to a guest.
+
+use std::hash::{Hash, Hasher};
+use std::path::Path;
+
+use wasmtime::{
+    Config, Enabled, Engine, ExternType, InstanceAllocationStrategy, Linker, Module, OptLevel,
+    PoolingAllocationConfig, WasmBacktraceDetails, WasmFeatures,
+};
+
+use super::host::Host;
+use super::{Guest, Layout, calls, meter};
+use crate::{Result, invalid, platform};
+
+/// wasmtime's own stack, where a guest's calls and locals live: room for millions of levels.
+const CALL_STACK: usize = 512 << 20;
+/// Snapshots up to this size are mapped copy-on-write, however sparse they are.
+const LARGEST_IMAGE: u64 = 64 << 20;
+/// A worker alternates between a few programs, and a slot is cheapest for the one it last held.
+const SLOTS_PER_WORKER: u32 = 12;
+pub(super) const LARGEST_TABLE: usize = 1 << 17;
+
+/// The engine that compiles and runs guests. One serves any number of programs.
+pub struct Sandbox {
+    engine: Engine,
+    linker: Linker<Host>,
+}
+
+impl Sandbox {
+    /// Reserves room for `workers` threads to run guests at once.
+    pub fn new(workers: usize) -> Result<Self> {
+        let mut config = deterministic_config()?;
+        let pooled = platform::address_space_is_unlimited()
+            .then(|| Engine::new(config.clone().allocation_strategy(pool(workers as u32))).ok())
+            .flatten();
+        let engine = match pooled {
+            Some(engine) => engine,
+            // Checks in the code take the place of 4 GiB of address space for each memory.
+            None => Engine::new(config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(256 << 20))?,
+        };
+        let linker = calls::linker(&engine)?;
+        Ok(Self { engine, linker })
+    }
+
+    /// Adds to `key` all that compiled code depends on, apart from the module.
+    pub fn identify(&self, key: &mut blake3::Hasher) {
+        struct Feed<'a>(&'a mut blake3::Hasher);
+        impl Hasher for Feed<'_> {
+            fn write(&mut self, bytes: &[u8]) {
+                self.0.update(bytes);
+            }
+            fn finish(&self) -> u64 {
+                unreachable!("only fed")
+            }
+        }
+        (self.engine.precompile_compatibility_hash(), LARGEST_IMAGE).hash(&mut Feed(key));
+    }
+
+    /// Compiles a module to native code.
+    pub fn compile(&self, wasm: &[u8]) -> wasmtime::Result<Vec<u8>> {
+        self.engine.precompile_module(wasm)
+    }
+
+    pub(super) fn compile_in_memory(&self, wasm: &[u8]) -> Result<Module> {
+        Ok(Module::from_binary(&self.engine, wasm)?)
+    }
+
+    /// Maps what [`Self::compile`] produced.
+    ///
+    /// # Safety
+    /// The file is native code. It must have come from `compile`, and must not change while in use.
+    pub unsafe fn load(&self, path: &Path) -> Result<Module> {
+        // SAFETY: passed on to the caller.
+        Ok(unsafe { Module::deserialize_file(&self.engine, path) }?)
+    }
+
+    /// Links a module. The error says what it lacks, or wants and cannot have.
+    pub fn guest(&self, module: &Module, layout: Layout, rate: u64) -> Result<Guest> {
+        let starts = module.get_export("_start").and_then(|export| export.func().cloned());
+        if !starts.is_some_and(|start| start.params().len() + start.results().len() == 0) {
+            return Err(invalid!("it exports no `_start` function; build it as a WASI preview 1 command"));
+        }
+        if !matches!(module.get_export("memory"), Some(ExternType::Memory(memory)) if !memory.is_64()) {
+            return Err(invalid!("it exports no 32-bit `memory`; build it as a WASI preview 1 command"));
+        }
+        let ready = self.linker.instantiate_pre(module);
+        let ready = ready.map_err(|error| invalid!("{error}; the sandbox offers only WASI preview 1"))?;
+        Ok(Guest { ready, layout, rate, command: vec!["main".into()], environment: Vec::new(), mounts: Vec::new() })
+    }
+}
+
+fn deterministic_config() -> Result<Config> {
+    let features = WasmFeatures::WASM2
+        | WasmFeatures::EXCEPTIONS
+        | WasmFeatures::EXTENDED_CONST
+        | WasmFeatures::TAIL_CALL
+        | WasmFeatures::WIDE_ARITHMETIC
+        // Lowering leaves the function table 64-bit.
+        | WasmFeatures::MEMORY64;
+    let mut config = Config::new();
+    config
+        .wasm_features(WasmFeatures::all(), false)
+        .wasm_features(features, true)
+        .concurrency_support(false)
+        .consume_fuel(true)
+        .operator_cost(meter::operator_costs())
+        .cranelift_nan_canonicalization(true)
+        .max_wasm_stack(CALL_STACK)
+        .async_stack_size(CALL_STACK + (2 << 20))
+        .memory_guaranteed_dense_image_size(LARGEST_IMAGE)
+        .wasm_backtrace_details(WasmBacktraceDetails::Disable)
+        .wasm_backtrace_max_frames(40.try_into().ok())
+        .generate_address_map(false)
+        .native_unwind_info(false);
+    imitate_another_machine(&mut config)?;
+    Ok(config)
+}
+
+/// `FUELRUN_ENGINE` changes how code is generated, to show that no result depends on that.
+fn imitate_another_machine(config: &mut Config) -> Result<()> {
+    match std::env::var("FUELRUN_ENGINE").as_deref() {
+        Err(_) | Ok("") => config,
+        Ok("unoptimised") => config.cranelift_opt_level(OptLevel::None),
+        // A named target is not probed for optional CPU features.
+        Ok("baseline") => config.target(&format!("{}-unknown-linux-gnu", std::env::consts::ARCH))?,
+        Ok("pulley") => config.target("pulley64")?,
+        Ok(other) => return Err(invalid!("FUELRUN_ENGINE is `{other}`; use unoptimised, baseline or pulley")),
+    };
+    Ok(())
+}
+
+fn pool(workers: u32) -> InstanceAllocationStrategy {
+    let slots = (workers + 1) * SLOTS_PER_WORKER;
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_core_instances(slots)
+        .total_memories(slots)
+        .total_gc_heaps(slots)
+        .total_tables(slots)
+        // Two guests a worker, for a conversation.
+        .total_stacks(2 * (workers + 1))
+        .max_unused_warm_slots(slots)
+        .table_elements(LARGEST_TABLE)
+        .max_core_instance_size(16 << 20)
+        .table_keep_resident(64 << 10);
+    // Resetting the pages that a run dirtied is far cheaper than faulting them in again, but only
+    // if the kernel can say which they are.
+    if PoolingAllocationConfig::is_pagemap_scan_available() {
+        pool.pagemap_scan(Enabled::Auto).linear_memory_keep_resident(8 << 20);
+    }
+    InstanceAllocationStrategy::Pooling(pool)
+}

@@ -1,0 +1,18 @@
+//! One process-wide request to stop, which every run and compiler heeds within milliseconds.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use crate::{Error, Result};
+
+static RAISED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// The flag to set, from a signal handler for instance.
+pub fn flag() -> Arc<AtomicBool> {
+    RAISED.clone()
+}
+
+/// Fails once the flag is set.
+pub fn check() -> Result<()> {
+    if RAISED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+}

@@ -1,0 +1,172 @@
+//! Chooses the class that explains the counts.
+//!
+//! A class is modelled as a constant, its own term and at most one slower term, such as reading the
+//! input, with no coefficient negative. Errors are relative, so every size counts. A model with a
+//! faster term, or with one more term, has to explain the counts clearly better to be chosen.
+
+use serde::Serialize;
+
+use super::{Class, Point, SHORT_INPUT};
+
+const FEWEST_POINTS: usize = 5;
+/// Only the largest sizes are fitted, since small ones show terms that do not matter.
+const MOST_POINTS: usize = 14;
+/// Errors this small are all alike: they come from rounding and from luck in the data.
+const NOISE: f64 = 0.002;
+/// How many times smaller its error must be for a model to earn a further term.
+const PRICE_OF_A_TERM: f64 = 2.0;
+/// The least share of the growth at the largest size that a class's own term must have.
+const LEAST_SHARE: f64 = 0.06;
+/// Past this error no class describes the counts.
+const WORST_ERROR: f64 = 0.35;
+/// Beyond this size an exponential solution could not have finished.
+const LARGEST_EXPONENTIAL: u64 = 64;
+
+/// A class, and how sure it is.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Fit {
+    /// The class, or none if the counts do not show one.
+    pub class: Option<Class>,
+    /// From 0 to 1: how well it fits, and how much better than the runner-up.
+    pub confidence: f64,
+    /// The class that fits next best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runner_up: Option<Class>,
+    /// Why there is no class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+impl Fit {
+    fn unknown(reason: String) -> Self {
+        Self { reason: Some(reason), ..Self::default() }
+    }
+
+    fn constant(points: &[Point]) -> Self {
+        Self { class: Some(Class::Constant), confidence: rounded(0.99 * coverage(points)), runner_up: Some(Class::Logarithmic), reason: None }
+    }
+}
+
+fn rounded(confidence: f64) -> f64 {
+    (confidence * 100.0).round() / 100.0
+}
+
+/// Few sizes, or a narrow range of them, tell classes apart badly.
+fn coverage(points: &[Point]) -> f64 {
+    (points[points.len() - 1].n as f64 / 200.0).powf(0.25).min(1.0)
+}
+
+fn too_few(points: &[Point], stopped: &str) -> Option<Fit> {
+    (points.len() < FEWEST_POINTS).then(|| Fit::unknown(format!("too few sizes could be measured; {stopped}")))
+}
+
+fn largest(points: &[Point]) -> &[Point] {
+    // Steps of one between the smallest sizes would crowd out the range.
+    let first = points.iter().position(|point| point.n >= 16 && point.n * 8 <= points[points.len() - 1].n).unwrap_or(points.len() / 3);
+    &points[first.max(points.len().saturating_sub(MOST_POINTS + 8)).min(points.len() - FEWEST_POINTS)..]
+}
+
+pub(super) fn time(points: &[Point], stopped: &str) -> Fit {
+    too_few(points, stopped).unwrap_or_else(|| {
+        let fitted = largest(points);
+        if is_flat(fitted) { Fit::constant(points) } else { best_class(points, fitted, |point| point.fuel as f64, NOISE) }
+    })
+}
+
+pub(super) fn space(points: &[Point], stopped: &str) -> Fit {
+    /// Buffers for input and output fill up to about this, whatever the solution does.
+    const BUFFERS: u64 = 2 << 10;
+    /// Containers grow by doubling.
+    const NOISE: f64 = 0.08;
+    too_few(points, stopped).unwrap_or_else(|| {
+        let fitted = largest(points);
+        let upper = &fitted[fitted.len() / 2..];
+        let (least, most) = upper.iter().fold((u64::MAX, 0), |(least, most), point| (least.min(point.memory), most.max(point.memory)));
+        let grows_steadily = upper.windows(2).all(|pair| pair[1].memory > pair[0].memory);
+        if most - least <= BUFFERS && !grows_steadily { Fit::constant(points) } else { best_class(points, fitted, |point| point.memory as f64, NOISE) }
+    })
+}
+
+/// Whether fuel stays level as n grows. Reading and printing longer numbers is not growth, so
+/// where the input is only a number, steps at which a text got longer are left out.
+fn is_flat(points: &[Point]) -> bool {
+    let (first, last) = (points[0], points[points.len() - 1]);
+    let steps = |keep: fn(&Point, &Point) -> bool| -> Vec<bool> {
+        points.windows(2).filter(|pair| keep(&pair[0], &pair[1])).map(|pair| pair[1].fuel > pair[0].fuel).collect()
+    };
+    let filters: [fn(&Point, &Point) -> bool; 3] = [|a, b| a.input == b.input && a.output == b.output, |a, b| a.input == b.input, |_, _| true];
+    let skipped = if last.input <= SHORT_INPUT { 0 } else { 2 };
+    let rises = filters.into_iter().skip(skipped).map(steps).find(|rises| rises.len() >= 4).unwrap_or_default();
+    let (lower, upper) = points.split_at(points.len() / 2);
+    let mean = |points: &[Point]| points.iter().map(|point| point.fuel as f64).sum::<f64>() / points.len() as f64;
+    let seldom_rises = 2 * rises.iter().filter(|rises| **rises).count() < rises.len() && last.fuel < 2 * first.fuel;
+    (seldom_rises && (last.input <= SHORT_INPUT || mean(upper) < 1.1 * mean(lower))) || mean(upper) <= mean(lower)
+}
+
+/// The functions that count as a class.
+fn shapes(class: Class) -> Vec<Box<dyn Fn(f64) -> f64>> {
+    let times_power = move |power| Box::new(move |n: f64| class.at(n) * n.powi(power)) as Box<dyn Fn(f64) -> f64>;
+    match class {
+        Class::Exponential => {
+            let bases = [1.3, 1.45, 1.618, 1.84, 2.4, 3.0, 4.0].map(|base: f64| Box::new(move |n| base.powf(n)) as Box<dyn Fn(f64) -> f64>);
+            (0..=2).map(times_power).chain(bases).collect()
+        }
+        Class::Factorial => (-1..=1).map(times_power).collect(),
+        _ => vec![times_power(0)],
+    }
+}
+
+fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, noise: f64) -> Fit {
+    let counts: Vec<_> = points.iter().map(&count).collect();
+    let (least, most) = counts.iter().fold((f64::MAX, 0.0f64), |(least, most), count| (least.min(*count), most.max(*count)));
+    // Errors are relative to the growth: a large constant, such as a fixed table, must not hide it.
+    let base = all.iter().map(&count).fold(least, f64::min);
+    let floor = (least - base).max((most - base).sqrt()).max((most - base) * 1e-4).max(1.0) + base * 0.002;
+    let weights: Vec<_> = counts.iter().map(|count| 1.0 / (count - base + floor)).collect();
+    let column = |function: &dyn Fn(f64) -> f64| -> Vec<f64> { points.iter().map(|point| function(point.n as f64)).collect() };
+
+    let could_be_exponential = points[points.len() - 1].n <= LARGEST_EXPONENTIAL;
+    let classes = Class::ALL[1..].iter().filter(|class| **class < Class::Exponential || could_be_exponential);
+    let score = |class: &Class| {
+        let slower = Class::ALL[1..].iter().filter(|slower| *slower < class && **slower < Class::Exponential);
+        let extras: Vec<_> = [None].into_iter().chain(slower.map(|slower| Some(column(&|n| slower.at(n))))).collect();
+        let models = shapes(*class).into_iter().flat_map(|shape| extras.iter().map(|extra| (column(&shape), extra.clone())).collect::<Vec<_>>());
+        let scored = models.filter_map(|(own, extra)| {
+            let price = if extra.is_some() { PRICE_OF_A_TERM } else { 1.0 };
+            let error = least_squares(&[own].into_iter().chain(extra).collect::<Vec<_>>(), &counts, &weights)?;
+            Some(((error + noise) * price, error))
+        });
+        scored.min_by(|one, other| one.0.total_cmp(&other.0)).map(|(score, error)| (score, error, *class))
+    };
+    let mut ranking: Vec<_> = classes.filter_map(score).collect();
+    ranking.sort_by(|one, other| one.0.total_cmp(&other.0));
+    match ranking[..] {
+        [(score, error, class), ref others @ ..] if error <= WORST_ERROR => {
+            let lead = others.first().map_or(1.0, |(next, ..)| 1.0 - (score / next).powi(3));
+            let range = if class >= Class::Exponential { 1.0 } else { coverage(points) };
+            let confidence = rounded(lead * range * (1.0 - error / WORST_ERROR)).min(0.99);
+            Fit { class: Some(class), confidence, runner_up: others.first().map(|(.., class)| *class), reason: None }
+        }
+        _ => Fit::unknown("no class fits the counts: they are too uneven, or grow in another way".into()),
+    }
+}
+
+/// The root mean square of the weighted errors of the best constant plus multiples of `terms`.
+/// `None` if a multiple is not positive, or the first term hardly matters.
+fn least_squares(terms: &[Vec<f64>], counts: &[f64], weights: &[f64]) -> Option<f64> {
+    let weighted = |column: &[f64]| -> Vec<f64> { column.iter().zip(weights).map(|(value, weight)| value * weight).collect() };
+    let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
+    let remove = |from: &mut Vec<f64>, direction: &[f64]| {
+        let multiple = dot(from, direction) / dot(direction, direction);
+        from.iter_mut().zip(direction).for_each(|(value, part)| *value -= multiple * part);
+        multiple
+    };
+    // Gram-Schmidt: the constant is taken out of everything, then the slower term.
+    let (mut rest, mut own, mut slower) = (weighted(counts), weighted(&terms[0]), terms.get(1).map(|term| weighted(term)));
+    [&mut rest, &mut own].into_iter().chain(&mut slower).for_each(|column| _ = remove(column, weights));
+    let in_slower = slower.map(|slower| (remove(&mut rest, &slower), remove(&mut own, &slower)));
+    let multiple = remove(&mut rest, &own);
+    let growth = |column: &[f64]| column[column.len() - 1] - column[0];
+    let is_sound = multiple > 0.0 && multiple * growth(&terms[0]) >= LEAST_SHARE * growth(counts) && in_slower.is_none_or(|(of_rest, of_own)| of_rest > multiple * of_own);
+    is_sound.then(|| (dot(&rest, &rest) / (counts.len() - terms.len() - 1) as f64).sqrt())
+}

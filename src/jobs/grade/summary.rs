@@ -1,0 +1,70 @@
+//! The totals of a batch, and pass@k.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::Serialize;
+use serde::ser::SerializeMap;
+
+use super::{Graded, id_text};
+use crate::jobs::Report;
+use crate::judge::Verdict;
+
+const USUAL_K: [u64; 9] = [1, 2, 3, 5, 10, 20, 50, 100, 1000];
+
+/// What a batch came to.
+#[derive(Debug)]
+pub struct Summary {
+    /// All that its figures depend on.
+    pub meter: String,
+    /// How many submissions got each verdict.
+    pub verdicts: BTreeMap<Verdict, u64>,
+    /// How many were not judged again, being repeats or done by an earlier run.
+    pub reused: u64,
+    /// Samples and accepted samples by problem.
+    samples: HashMap<String, (u64, u64)>,
+}
+
+impl Summary {
+    pub(super) fn new(meter: String) -> Self {
+        Self { meter, verdicts: BTreeMap::new(), reused: 0, samples: HashMap::new() }
+    }
+
+    pub(super) fn add(&mut self, graded: &Graded) {
+        *self.verdicts.entry(graded.verdict).or_default() += 1;
+        // A judge error says nothing about the sample.
+        if graded.verdict != Verdict::JE {
+            let (all, accepted) = self.samples.entry(id_text(&graded.problem)).or_default();
+            *all += 1;
+            *accepted += u64::from(graded.verdict == Verdict::AC);
+        }
+    }
+
+    /// How many submissions there were.
+    pub fn total(&self) -> u64 {
+        self.verdicts.values().sum()
+    }
+
+    /// For each usual k that every problem has samples for: the chance that at least one of k
+    /// samples drawn without replacement is accepted, averaged over the problems.
+    pub fn pass_at_k(&self) -> Vec<(u64, f64)> {
+        // Sorted, since a sum of floats depends on its order.
+        let samples: Vec<_> = itertools::sorted(self.samples.values()).collect();
+        let fewest = samples.first().map_or(0, |(all, _)| *all);
+        let all_fail = |k: u64, all: u64, accepted: u64| (0..k).map(|drawn| (all - accepted).saturating_sub(drawn) as f64 / (all - drawn) as f64).product::<f64>();
+        let mean = |k| samples.iter().map(|(all, accepted)| 1.0 - all_fail(k, *all, *accepted)).sum::<f64>() / samples.len() as f64;
+        let wanted = USUAL_K.into_iter().filter(|k| *k < fewest).chain((1..=1000).contains(&fewest).then_some(fewest));
+        wanted.map(|k| (k, mean(k))).collect()
+    }
+}
+
+impl Serialize for Summary {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("schema", &Report::SCHEMA)?;
+        map.serialize_entry("meter", &self.meter)?;
+        map.serialize_entry("submissions", &self.total())?;
+        map.serialize_entry("verdicts", &self.verdicts)?;
+        map.serialize_entry("pass_at_k", &self.pass_at_k().into_iter().collect::<BTreeMap<_, _>>())?;
+        map.end()
+    }
+}

@@ -1,0 +1,133 @@
+//! C and C++, by clang and lld.
+
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument};
+use super::{Built, Failure};
+use crate::Result;
+use crate::program::runtime::Runtime;
+use crate::program::sources::pattern;
+use crate::program::{Builder, Language, Progress, Sources};
+
+/// An endless loop stays one and a null pointer is really followed, as with gcc.
+pub(super) const FLAGS: &str = "-fwasm-exceptions -mllvm -wasm-use-legacy-eh=false -mllvm -wasm-enable-sjlj \
+    -fno-finite-loops -fno-delete-null-pointer-checks -fno-crash-diagnostics -fno-color-diagnostics -w";
+
+struct Clang<'a> {
+    builder: &'a Builder,
+    stage: Stage<'a>,
+    language: &'a Language,
+    zig: PathBuf,
+    /// The language's runtime, then those beneath it.
+    runtimes: Vec<PathBuf>,
+}
+
+impl<'a> Clang<'a> {
+    fn new(builder: &'a Builder, runtime: Runtime, language: &'a Language, sources: &Sources) -> Result<Self> {
+        let mut runtimes = vec![builder.runtime(runtime)?, builder.runtime(Runtime::C)?];
+        runtimes.dedup();
+        let zig = builder.runtime(Runtime::Zig)?;
+        let mut stage = Stage::new(builder, sources)?;
+        stage.readable = [&runtimes[..], std::slice::from_ref(&zig)].concat();
+        Ok(Self { builder, stage, language, zig, runtimes })
+    }
+
+    fn compiler(&self) -> Command {
+        let mut command = self.stage.command(self.zig.join("zig"));
+        command.arg("clang").args(TARGET_FLAGS.split_whitespace()).args(FLAGS.split_whitespace());
+        command.args(self.language.sandbox.iter().flat_map(|sandbox| &sandbox.flags)).args(&self.language.flags);
+        command.arg(format!("-ffile-prefix-map={}/=", self.builder.home.root().display()));
+        let folders = self.runtimes.iter().flat_map(|runtime| ["include", "include/backward", "intrinsics"].map(|name| runtime.join(name)));
+        for folder in folders.chain([self.zig.join("lib/include")]) {
+            command.arg("-isystem").arg(folder);
+        }
+        command
+    }
+
+    /// `bits/stdc++.h`, precompiled with this language's flags.
+    fn header(&self) -> Built<PathBuf> {
+        let mut command = self.compiler();
+        command.args(["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header"]);
+        command.arg(self.runtimes[0].join("include/bits/stdc++.h"));
+        let key = blake3::hash(format!("{:?}", command.get_args()).as_bytes());
+        let _alone = self.builder.preparing.lock().unwrap();
+        if let Some(path) = self.builder.home.cached(&key) {
+            return Ok(path);
+        }
+        (self.builder.progress)(Progress::At("precompiling bits/stdc++.h".into(), 0, 0));
+        command.arg("-o").arg(self.stage.output("header"));
+        let result = self.stage.run_with(command, self.stage.confinement(), std::time::Duration::from_secs(300));
+        (self.builder.progress)(Progress::Done);
+        result?;
+        Ok(self.builder.home.store(&key, &self.stage.read("header")?)?)
+    }
+
+    fn compile(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
+        let (own_folders, text) = (sources.include_flags(), &sources.files[unit]);
+        let mut command = self.compiler();
+        if self.stage.confinement().is_none() {
+            let mut listing = self.compiler();
+            listing.args(&own_folders).args(["-M", "-MG", &as_argument(unit), "-MT", "x", "-MF"]).arg(self.stage.output("reads"));
+            match self.stage.run(listing) {
+                Err(Failure::Error(error)) => return Err(error.into()),
+                _ => self.stage.check_reads("reads")?,
+            }
+            // The list leaves out what the assembler reads.
+            command.arg("-fno-gnu-inline-asm");
+        }
+        if self.runtimes.len() > 1 && starts_with_whole_library(text) {
+            let header = self.header()?;
+            command.args(["-Xclang", "-fno-validate-pch", "-include-pch"]).arg(&header);
+            self.stage.readable.push(header);
+        }
+        command.args(own_folders).args(["-c", &as_argument(unit), "-o"]).arg(self.stage.output(object));
+        self.stage.run(command)
+    }
+}
+
+/// Whether nothing that could change the library's meaning comes before `bits/stdc++.h`.
+fn starts_with_whole_library(text: &[u8]) -> bool {
+    static START: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r#"\A(?:\xEF\xBB\xBF)?(?:\s|//[^\n\\]*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*pragma\s+(?:GCC|once|comment)[^\n\\]*\n|#\s*include\s*<\w+>)*#\s*include\s*[<"]bits/stdc\+\+\.h[>"]"#)
+    });
+    START.is_match(text)
+}
+
+pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, sources: &Sources) -> Built<Vec<u8>> {
+    let mut clang = Clang::new(builder, runtime, language, sources)?;
+    let mut link = clang.stage.command(clang.zig.join("zig"));
+    link.arg("wasm-ld").args(LINK_FLAGS.split_whitespace()).arg("-o").arg(clang.stage.output("linked"));
+    let libraries = clang.runtimes.iter().flat_map(|runtime| ["libstdc++.a", "libc.a", "librt.a"].map(|name| runtime.join("lib").join(name)));
+    let libraries: Vec<_> = libraries.filter(|path| path.exists()).collect();
+    if runtime == Runtime::Cpp {
+        link.arg("--undefined=__fuelrun_catch_all");
+    }
+    let built = sources.units.iter().try_for_each(|unit| {
+        let object = format!("{}.o", unit.replace('/', "_"));
+        link.arg(clang.stage.output(&object));
+        clang.compile(sources, unit, &object)
+    });
+    link.args(libraries);
+    match built.and_then(|()| clang.stage.run(link)) {
+        Ok(()) => clang.stage.read("linked"),
+        Err(Failure::Rejected(message)) => Err(Failure::Rejected(with_hint(message))),
+        Err(error) => Err(error),
+    }
+}
+
+fn with_hint(message: String) -> String {
+    const SIGNS: &[&str] = &["file not found", "Permission denied", "undefined symbol", "asm", "__builtin_ia32", "not supported on this target", "variable-sized object", "a type specifier is required"];
+    if SIGNS.iter().any(|sign| message.contains(sign)) {
+        message + "hint: the sandbox builds with clang and sees only the program's own headers; -I adds a folder of them, and --native builds with gcc\n"
+    } else {
+        message
+    }
+}
+
+pub(super) fn warm_up(builder: &Builder, language: &Language) -> Result<()> {
+    Clang::new(builder, Runtime::Cpp, language, &Sources::default())?.header().map(drop).map_err(Failure::into_setup_error)
+}

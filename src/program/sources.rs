@@ -1,0 +1,248 @@
+//! A program's own files, found by following what it includes or imports. Only these are staged,
+//! so neither a compiler nor a guest ever sees test data.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{LazyLock, Mutex};
+
+use bytes::Bytes;
+use regex::bytes::Regex;
+
+use super::language::{Language, Neighbours};
+use crate::{At, Result, invalid};
+
+/// The most bytes that one program's files may hold.
+pub const MOST_SOURCE: usize = 16 << 20;
+/// How far above its own folder a program's includes may reach.
+pub(super) const MOST_PARENTS: usize = 6;
+/// What may be included. Test data has none of these extensions.
+const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "c", "cc", "cpp", "cxx"];
+
+/// Source files, by their paths relative to the folder that the program is built in.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Sources {
+    /// The files to compile, the main one first.
+    pub units: Vec<String>,
+    /// Those and all that they pull in.
+    pub files: BTreeMap<String, Bytes>,
+}
+
+/// Reads a source file, or just enough of it to tell that it is too large.
+pub fn read_source(file: impl Read) -> std::io::Result<Bytes> {
+    let mut bytes = Vec::new();
+    file.take(MOST_SOURCE as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}
+
+fn read_file(path: &Path) -> Option<Bytes> {
+    read_source(File::open(Some(path).filter(|path| path.is_file())?).ok()?).ok()
+}
+
+/// Whether a file of a program's folder can be part of a program in `language`.
+pub fn belongs_to(language: &Language, path: &Path) -> bool {
+    let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+    language.extensions.iter().any(|own| own == extension) || (language.neighbours == Neighbours::Includes && HEADERS.contains(&extension))
+}
+
+/// Where headers from elsewhere are staged, in a subfolder for each place.
+const INCLUDES: &str = ".include";
+
+impl Sources {
+    /// A program of one file.
+    pub fn single(name: impl Into<String>, text: impl Into<Bytes>) -> Self {
+        let name = name.into();
+        Self { units: vec![name.clone()], files: [(name, text.into())].into() }
+    }
+
+    /// A program of the files in a folder. The main file is the only one, or is called `main`, or
+    /// is the only one that looks like a main program.
+    pub fn of_folder(language: &Language, files: BTreeMap<String, Bytes>) -> Result<Self> {
+        static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmain\s*\(|__main__"));
+        let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
+        let units: Vec<_> = files.keys().filter(is_unit).collect();
+        let called_main = |name: &&String| ["main", "__main__"].contains(&name.rsplit_once('.').unwrap_or_default().0.to_lowercase().as_str());
+        let tests: [&dyn Fn(&&String) -> bool; 3] = [&|_| true, &called_main, &|name| STARTS.is_match(&files[*name])];
+        let main = tests.iter().find_map(|test| itertools::Itertools::exactly_one(units.iter().copied().filter(test)).ok());
+        let main = main.ok_or_else(|| invalid!("cannot tell which of {} is the main file; call it main", itertools::join(&units, ", ")))?;
+        // A file that another one includes, or that is a program of its own, is not linked in.
+        let is_linked = |name: &&String| {
+            let quoted = format!("{}\"", name.rsplit('/').next().unwrap_or(name));
+            !STARTS.is_match(&files[*name]) && !files.values().any(|text| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+        };
+        let others = units.iter().copied().filter(|name| *name != main).filter(is_linked);
+        Ok(Self { units: [main].into_iter().chain(others).cloned().collect(), files })
+    }
+
+    pub(super) fn main(&self) -> &str {
+        &self.units[0]
+    }
+
+    /// Whether every unit is there, and every file stays inside the stage.
+    pub(super) fn is_well_formed(&self) -> bool {
+        let has_units = !self.units.is_empty() && self.units.iter().all(|unit| self.files.contains_key(unit));
+        has_units && self.files.keys().all(|name| join("", name).as_ref() == Some(name))
+    }
+
+    /// The compiler flags that find the staged headers.
+    pub(super) fn include_flags(&self) -> Vec<String> {
+        let places = self.files.keys().filter_map(|name| name.strip_prefix(INCLUDES)?.split('/').nth(1));
+        let flags = itertools::Itertools::dedup(places).map(|place| format!("-I{INCLUDES}/{place}"));
+        flags.chain(["-idirafter.".into()]).collect()
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.files.values().map(Bytes::len).sum()
+    }
+
+    /// Adds everything that these files pull in: from the folder `beside` if there is one, from the
+    /// language's include folders and packages, and from the guest SDK.
+    pub fn complete(mut self, language: &Language, beside: Option<&Path>) -> Result<Self> {
+        let mut pending: Vec<_> = self.files.keys().map(|name| (name.clone(), beside.map(|folder| folder.join(name)))).collect();
+        let mut size = self.size();
+        while let Some((name, origin)) = pending.pop().filter(|_| size <= MOST_SOURCE) {
+            let file = Scanned { name: &name, text: &self.files[&name], origin: origin.as_deref() };
+            let candidates = match language.neighbours {
+                Neighbours::None => Vec::new(),
+                Neighbours::Includes => file.includes(language),
+                Neighbours::Imports => file.imports(language, beside)?,
+                Neighbours::Modules => file.modules(),
+            };
+            for (name, origin) in candidates {
+                if !self.files.contains_key(&name)
+                    && size <= MOST_SOURCE
+                    && let Some(text) = read_file(&origin)
+                {
+                    size += text.len();
+                    self.files.insert(name.clone(), text);
+                    pending.push((name, Some(origin)));
+                }
+            }
+        }
+        super::sdk::add(&mut self, language);
+        Ok(self)
+    }
+
+    /// Adds every file to `key`.
+    pub fn identify(&self, key: &mut blake3::Hasher) {
+        key.update(format!("{:?}", self.units).as_bytes());
+        for (name, text) in &self.files {
+            key.update(format!("{name:?} {}\n", text.len()).as_bytes()).update(text);
+        }
+    }
+}
+
+pub(super) fn pattern(text: &str) -> Regex {
+    Regex::new(&format!("(?m-u){text}")).expect("the pattern is valid")
+}
+
+/// The text of each match's first group that took part.
+fn matches<'a>(pattern: &'a Regex, text: &'a [u8]) -> impl Iterator<Item = &'a str> {
+    pattern.captures_iter(text).filter_map(|found| std::str::from_utf8(found.iter().skip(1).flatten().next()?.as_bytes()).ok())
+}
+
+/// Joins by text alone. `None` if that is absolute or reaches too far up.
+fn join(folder: &str, path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(path.split('/')).filter(|part| !["", "."].contains(part)) {
+        match (part, parts.last()) {
+            ("..", Some(&last)) if last != ".." => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    (!path.starts_with('/') && parts.get(MOST_PARENTS) != Some(&"..")).then(|| parts.join("/"))
+}
+
+/// A file to stage under a name, if it exists.
+type Candidate = (String, PathBuf);
+
+struct Scanned<'a> {
+    name: &'a str,
+    text: &'a [u8],
+    /// Where it came from, if the files beside it may be used.
+    origin: Option<&'a Path>,
+}
+
+impl Scanned<'_> {
+    fn sibling(&self, path: &str) -> Option<Candidate> {
+        Some((join(self.name.rsplit_once('/').unwrap_or_default().0, path)?, self.origin?.parent()?.join(path)))
+    }
+
+    fn includes(&self, language: &Language) -> Vec<Candidate> {
+        // A macro may hold a header's name. Conditions are ignored: a file too many does no harm.
+        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)"#));
+        let mut candidates = Vec::new();
+        for path in matches(&INCLUDE, self.text) {
+            let is_header = belongs_to(language, path.as_ref());
+            // Libraries such as AtCoder's have headers with no extension.
+            let is_bare = !path.contains('.');
+            if is_header || (is_bare && path.starts_with("atcoder/")) {
+                candidates.extend(self.sibling(path));
+            }
+            for (index, folder) in language.include.iter().enumerate().filter(|_| (is_header || is_bare) && !path.contains("..")) {
+                candidates.extend(join(&format!("{INCLUDES}/{index:03}"), path).map(|name| (name, folder.join(path))));
+            }
+        }
+        candidates
+    }
+
+    fn imports(&self, language: &Language, beside: Option<&Path>) -> Result<Vec<Candidate>> {
+        static IMPORT: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"\bfrom[ \t]+(\w+)[\w.]*[ \t]+import\b|\bimport[ \t]+([\w., \t]+)|(?:import_module|__import__)\(\s*['"](\w+)"#));
+        let mut candidates = Vec::new();
+        if beside.is_none() && language.include.is_empty() && language.packages.is_empty() {
+            return Ok(candidates);
+        }
+        for clause in matches(&IMPORT, self.text).flat_map(|list| list.split(',')) {
+            let Some(module) = clause.trim().split(['.', ' ', '\t']).next().filter(|module| !module.is_empty()) else { continue };
+            let mut roots: Vec<_> = beside.map(|folder| ("", folder.to_owned())).into_iter().collect();
+            let own_folder = &self.name[..self.name.rfind('/').map_or(0, |slash| slash + 1)];
+            roots.extend(self.origin.and_then(Path::parent).filter(|_| !own_folder.is_empty()).map(|folder| (own_folder, folder.into())));
+            roots.extend(language.include.iter().map(|folder| ("site-packages/", folder.clone())));
+            let is_wanted = |package: &&String| Path::new(package).file_stem() == Some(module.as_ref());
+            for package in language.packages.iter().filter(is_wanted) {
+                roots.push(("site-packages/", folder_holding(package)?));
+            }
+            let installed = language.packages_if_installed.iter().filter(is_wanted).flat_map(|package| folder_holding(package));
+            roots.extend(installed.map(|folder| ("site-packages/", folder)));
+            for (prefix, root) in roots {
+                candidates.push((format!("{prefix}{module}.py"), root.join(format!("{module}.py"))));
+                for entry in walkdir::WalkDir::new(root.join(module)).into_iter().flatten() {
+                    if let Some(path) = entry.path().strip_prefix(&root).ok().and_then(Path::to_str).filter(|path| path.ends_with(".py")) {
+                        candidates.push((format!("{prefix}{path}"), entry.path().into()));
+                    }
+                }
+            }
+        }
+        Ok(candidates)
+    }
+
+    fn modules(&self) -> Vec<Candidate> {
+        static MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\bmod\s+(\w+)\s*;|"([\w./-]+)\.rs""#));
+        let stem = Path::new(self.name).file_stem().unwrap_or_default().to_string_lossy();
+        let paths = matches(&MODULE, self.text).flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs"), format!("{stem}/{name}.rs")]);
+        paths.filter_map(|path| self.sibling(&path)).collect()
+    }
+}
+
+/// The folder that a package lies in: by its path, or where the machine's Python has it.
+fn folder_holding(package: &str) -> Result<PathBuf> {
+    static FOUND: Mutex<BTreeMap<String, PathBuf>> = Mutex::new(BTreeMap::new());
+    // `find_spec` of a top-level name runs none of the package's code.
+    const FIND: &str = "import importlib.util as u, sys; s = u.find_spec(sys.argv[1]); print((s.submodule_search_locations or [s.origin])[0], end='')";
+    let mut found = FOUND.lock().unwrap();
+    if !found.contains_key(package) {
+        let path = if package.contains(['/', '.']) {
+            std::fs::canonicalize(package).at("find the package", package)?
+        } else {
+            let output = Command::new("python3").args(["-c", FIND, package]).current_dir("/").output();
+            let output = output.ok().filter(|output| output.status.success());
+            let output = output.ok_or_else(|| invalid!("the package {package} is not installed; run `python3 -m pip install {package}`, or give its path"))?;
+            String::from_utf8_lossy(&output.stdout).as_ref().into()
+        };
+        found.insert(package.into(), path.parent().unwrap_or(&path).into());
+    }
+    Ok(found[package].clone())
+}

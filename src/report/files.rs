@@ -1,0 +1,216 @@
+//! Results as files. Each is written as results come, so its size costs no memory.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
+
+use super::text::{inline, printable};
+use crate::jobs::grade::{Graded, id_text};
+use crate::jobs::stress::Finding;
+use crate::jobs::{Points, SolutionResult};
+use crate::judge::{CaseResult, Verdict};
+use crate::{At, Result};
+
+/// A format of results.
+#[derive(Clone, Copy)]
+pub enum Format {
+    /// One JSON object a line.
+    Lines,
+    /// A gradebook.
+    Csv,
+    /// JUnit XML: a suite for each submission.
+    Junit,
+    /// One self-contained page.
+    Html,
+}
+
+trait Encoder: Send {
+    fn add(&mut self, graded: &Graded) -> io::Result<()>;
+    fn finish(&mut self, meter: &str) -> io::Result<()>;
+}
+
+/// A file of results.
+pub struct ResultFile {
+    path: PathBuf,
+    encoder: Box<dyn Encoder>,
+}
+
+impl ResultFile {
+    /// Creates it now, so that a bad path fails before any work is done.
+    pub fn create(path: &Path, format: Format, points: &Points) -> Result<Self> {
+        let start = |file: BufWriter<File>| -> io::Result<Box<dyn Encoder>> {
+            Ok(match format {
+                Format::Lines => Box::new(Lines(file, Instant::now())),
+                Format::Csv => Box::new(Gradebook::start(file, points)?),
+                Format::Junit => Box::new(Junit::start(file)?),
+                Format::Html => Box::new(Page { file, solutions: Vec::new(), cells: 0, left_out: 0 }),
+            })
+        };
+        Ok(Self { path: path.into(), encoder: File::create(path).map(BufWriter::new).and_then(start).at("write", path)? })
+    }
+
+    /// Adds the next result.
+    pub fn add(&mut self, graded: &Graded) -> Result<()> {
+        self.encoder.add(graded).at("write", &self.path)
+    }
+
+    /// Ends the file.
+    pub fn finish(mut self, meter: &str) -> Result<()> {
+        self.encoder.finish(meter).at("write", &self.path)
+    }
+}
+
+struct Lines(BufWriter<File>, Instant);
+
+impl Encoder for Lines {
+    fn add(&mut self, graded: &Graded) -> io::Result<()> {
+        // In one write, so that the buffer never sends half a line.
+        self.0.write_all((serde_json::to_string(graded)? + "\n").as_bytes())?;
+        if self.1.elapsed() > Duration::from_millis(200) {
+            self.1 = Instant::now();
+            self.0.flush()?;
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &str) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// Text that no spreadsheet takes for a formula.
+fn cell(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with('\t') { format!("'{text}") } else { text }
+}
+
+struct Gradebook(csv::Writer<BufWriter<File>>, Vec<String>);
+
+impl Gradebook {
+    fn start(file: BufWriter<File>, points: &Points) -> io::Result<Self> {
+        let (mut csv, groups) = (csv::Writer::from_writer(file), Vec::from_iter(points.0.keys().cloned()));
+        let columns = ["id", "problem", "verdict", "passed", "total", "score", "max_score", "sandboxed", "detail"];
+        csv.write_record(columns.into_iter().chain(groups.iter().map(String::as_str)).map(cell))?;
+        Ok(Self(csv, groups))
+    }
+}
+
+impl Encoder for Gradebook {
+    fn add(&mut self, graded: &Graded) -> io::Result<()> {
+        // Without points, each case is worth one.
+        let (score, most) = graded.score.as_ref().map_or((graded.passed as f64, graded.total as f64), |score| (score.score, score.max_score));
+        let texts = [&graded.id, &graded.problem].map(|id| cell(&id_text(id)));
+        let figures = [graded.verdict.to_string(), graded.passed.to_string(), graded.total.to_string(), super::grade::points(score), most.to_string(), graded.sandboxed.to_string()];
+        let groups = self.1.iter().map(|group| super::grade::points(graded.score.as_ref().map_or(0.0, |score| score.groups[group])));
+        Ok(self.0.write_record(texts.into_iter().chain(figures).chain([cell(&super::grade::first_failure(graded))]).chain(groups))?)
+    }
+
+    fn finish(&mut self, _: &str) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+struct Junit(quick_xml::Writer<BufWriter<File>>);
+
+impl Junit {
+    fn start(mut file: BufWriter<File>) -> io::Result<Self> {
+        writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        let mut xml = quick_xml::Writer::new_with_indent(file, b' ', 2);
+        xml.write_event(Event::Start(BytesStart::new("testsuites").with_attributes([("name", "fuelrun")])))?;
+        Ok(Self(xml))
+    }
+}
+
+fn element_for(verdict: Verdict) -> Option<&'static str> {
+    match verdict {
+        Verdict::AC => None,
+        Verdict::SKIP => Some("skipped"),
+        Verdict::JE => Some("error"),
+        _ => Some("failure"),
+    }
+}
+
+impl Encoder for Junit {
+    fn add(&mut self, graded: &Graded) -> io::Result<()> {
+        let name = inline(&id_text(&graded.id));
+        let build = [CaseResult::without_run("build", graded.verdict, graded.detail.clone().unwrap_or_default())];
+        let cases = if graded.cases.is_empty() { &build[..] } else { &graded.cases };
+        let counted = |element| cases.iter().filter(|case| element_for(case.verdict) == Some(element)).count().to_string();
+        let totals = [("tests", cases.len().to_string()), ("failures", counted("failure")), ("errors", counted("error")), ("skipped", counted("skipped"))];
+        let suite = self.0.create_element("testsuite").with_attribute(("name", &*name)).with_attributes(totals.iter().map(|(key, value)| (*key, &**value)));
+        suite.write_inner_content(|xml| {
+            let sandboxed = [("name", "sandboxed"), ("value", if graded.sandboxed { "true" } else { "false" })];
+            xml.create_element("properties").write_inner_content(|xml| xml.create_element("property").with_attributes(sandboxed).write_empty().map(drop))?;
+            for case in cases {
+                let time = format!("{:.6}", case.cost.seconds.unwrap_or(0.0));
+                let test = xml.create_element("testcase").with_attributes([("name", &*inline(&case.name)), ("classname", &name), ("time", &time)]);
+                let detail = printable(case.detail.as_deref().unwrap_or_default());
+                let kind = case.verdict.to_string();
+                let about = [("type", &*kind), ("message", detail.lines().next().unwrap_or_default())];
+                match element_for(case.verdict) {
+                    Some(element) => test.write_inner_content(|xml| xml.create_element(element).with_attributes(about).write_text_content(BytesText::new(&detail)).map(drop)),
+                    None => test.write_empty(),
+                }?;
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &str) -> io::Result<()> {
+        self.0.write_event(Event::End(BytesEnd::new("testsuites")))?;
+        self.0.get_mut().write_all(b"\n").and_then(|()| self.0.get_mut().flush())
+    }
+}
+
+struct Page {
+    file: BufWriter<File>,
+    solutions: Vec<SolutionResult>,
+    cells: usize,
+    left_out: usize,
+}
+
+impl Encoder for Page {
+    fn add(&mut self, graded: &Graded) -> io::Result<()> {
+        // More would be too much for a browser.
+        if self.solutions.len() >= 2000 || self.cells >= 100_000 {
+            self.left_out += 1;
+            return Ok(());
+        }
+        self.cells += graded.cases.len();
+        let Graded { verdict, score, detail, cases, .. } = graded.clone();
+        self.solutions.push(SolutionResult { verdict, score, detail, cases, ..SolutionResult::named(id_text(&graded.id), graded.sandboxed) });
+        Ok(())
+    }
+
+    fn finish(&mut self, meter: &str) -> io::Result<()> {
+        self.file.write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes()).and_then(|()| self.file.flush())
+    }
+}
+
+/// The CSV file of a stress test's mismatches.
+pub struct Mismatches {
+    path: PathBuf,
+    csv: csv::Writer<File>,
+}
+
+impl Mismatches {
+    /// Creates it, with its header.
+    pub fn create(path: &Path) -> Result<Self> {
+        let mut file = Self { path: path.into(), csv: csv::Writer::from_writer(File::create(path).at("write", path)?) };
+        file.write(["test case", "not working output", "working output"].map(String::from)).map(|()| file)
+    }
+
+    /// Adds a row, which is on disk when this returns.
+    pub fn add(&mut self, finding: &Finding) -> Result<()> {
+        let texts = [&finding.input[..], &finding.actual, finding.expected.as_deref().unwrap_or_default()];
+        self.write(texts.map(|text| cell(String::from_utf8_lossy(text).trim())))
+    }
+
+    fn write(&mut self, row: [String; 3]) -> Result<()> {
+        self.csv.write_record(row).map_err(io::Error::from).and_then(|()| self.csv.flush()).at("write", &self.path)
+    }
+}

@@ -1,0 +1,60 @@
+//! The terminal report of `grade`.
+
+use super::text::*;
+use crate::jobs::grade::{Graded, Summary, id_text};
+use crate::judge::Verdict;
+
+/// A terminal is no place for more. Judge errors are listed beyond it, up to as many again.
+const ROWS: usize = 500;
+
+/// The first submissions of a batch, kept for the table.
+#[derive(Default)]
+pub struct Table {
+    rows: Vec<Vec<String>>,
+    is_native: bool,
+}
+
+pub(super) fn points(points: f64) -> String {
+    ((points * 100.0).round() / 100.0).to_string()
+}
+
+/// Why a submission failed, in a line.
+pub(super) fn first_failure(graded: &Graded) -> String {
+    let case = graded.cases.iter().find(|case| case.verdict == graded.verdict && case.verdict.is_failure());
+    let of_case = case.map(|case| format!("{}: {}", case.name, case.detail.as_deref().unwrap_or_default()));
+    let message = graded.detail.as_deref().unwrap_or_default();
+    of_case.unwrap_or_else(|| message.lines().find(|line| line.to_lowercase().contains("error")).or(message.lines().next()).unwrap_or_default().into())
+}
+
+impl Table {
+    /// Takes the next result.
+    pub fn add(&mut self, graded: &Graded) {
+        self.is_native |= !graded.sandboxed;
+        if self.rows.len() < ROWS || (graded.verdict == Verdict::JE && self.rows.len() < 2 * ROWS) {
+            let costs = || graded.cases.iter().map(|case| case.cost);
+            let score = graded.score.as_ref().map(|score| format!(", {} pts", points(score.score)));
+            self.rows.push(vec![
+                shortened(&id_text(&graded.id), 40),
+                verdict(graded.verdict),
+                format!("{}/{}{}", graded.passed, graded.total, score.unwrap_or_default()),
+                or_dash(costs().filter_map(|cost| cost.seconds).reduce(f64::max), seconds),
+                or_dash(costs().filter_map(|cost| cost.memory).max(), bytes),
+                shortened(&first_failure(graded), 80),
+            ]);
+        }
+    }
+
+    /// The table and the totals. pass@k is for batches whose submissions are samples.
+    pub fn finish(self, summary: &Summary, with_pass_at_k: bool) -> String {
+        let more = summary.total() - self.rows.len() as u64;
+        let mut text = table([header(&["submission", "verdict", "passed", "slowest", "memory", "first failure"])].into_iter().chain(self.rows), 2..5);
+        text.extend((more > 0).then(|| format!("and {more} more; --out or --csv lists them all\n")));
+        let counts = summary.verdicts.iter().map(|(kind, count)| format!("{count} {}", verdict(*kind)));
+        let reused = if summary.reused > 0 { format!(" ({} already judged)", summary.reused) } else { String::new() };
+        add_line!(text, "{}: {}{reused}{}", plural(summary.total(), "submission"), itertools::join(counts, ", "), native_mark(!self.is_native));
+        if with_pass_at_k {
+            add_line!(text, "{}", itertools::join(summary.pass_at_k().iter().map(|(k, share)| format!("pass@{k} {share:.4}")), "  "));
+        }
+        text
+    }
+}
