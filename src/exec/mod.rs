@@ -74,6 +74,15 @@ pub struct Invocation {
     pub watch_stderr: Option<fn(&[u8])>,
 }
 
+impl Invocation {
+    /// The same, with its cost measured exactly. Python then allocates more slowly, so this is
+    /// not the run to take a verdict from.
+    pub fn measuring(mut self) -> Self {
+        self.environment.push(("FUELRUN_COUNT_ALLOCATIONS".into(), "1".into()));
+        Self { measure: true, ..self }
+    }
+}
+
 /// What the host does with a generator's random draws.
 #[derive(Clone, Default)]
 pub enum Draws {

@@ -42,6 +42,8 @@ pub struct Rules {
     pub timer: bool,
     /// Whether to keep each whole output.
     pub keep_output: bool,
+    /// Whether to count each case's allocated bytes exactly, in a second run.
+    pub count_allocations: bool,
     /// Whether accepted cases keep their evidence too.
     pub keep_evidence: bool,
 }
@@ -147,8 +149,11 @@ impl Judge {
         let timer = timer.and_then(|line| line.split(' ').nth(1)?.trim().parse().ok()).filter(|seconds: &f64| seconds.is_finite());
         let evidence = (ruling.verdict.is_failure() || self.rules.keep_evidence)
             .then(|| Box::new(Evidence { input: Excerpt::start(&case.input), difference: ruling.difference, stderr: outcome.stderr, dialogue }));
+        let counts = self.rules.count_allocations && self.interactor.is_none() && solution.is_sandboxed() && !ruling.verdict.is_failure();
+        let counted = counts.then(|| self.execute(solution, case, self.invocation(case).measuring(), ())).transpose()?;
+        let allocated = counted.and_then(|(outcome, ())| outcome.measured).map(|measured| measured.bytes);
         let (name, group) = (case.name.clone(), case.group.clone());
-        Ok(CaseResult { name, verdict: ruling.verdict, cost: outcome.cost, detail: ruling.detail, group, label: None, timer, evidence, output })
+        Ok(CaseResult { name, verdict: ruling.verdict, cost: outcome.cost, detail: ruling.detail, group, label: None, timer, allocated, evidence, output })
     }
 
     fn try_alone(&self, solution: &Executable, case: &Case) -> Result<Trial> {

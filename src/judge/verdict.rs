@@ -119,6 +119,9 @@ pub struct CaseResult {
     /// The time that the program reported for itself, under `--timer`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timer: Option<f64>,
+    /// The most bytes that it had allocated at once, if those were counted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub allocated: Option<u64>,
     /// What a person needs in order to understand a failure.
     #[serde(skip)]
     pub evidence: Option<Box<Evidence>>,
@@ -137,7 +140,7 @@ impl CaseResult {
     /// A result for which nothing was run.
     pub fn without_run(name: impl Into<String>, verdict: Verdict, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.into(), Some(detail.into()));
-        Self { name, verdict, cost: Cost::default(), detail, group: String::new(), label: None, timer: None, evidence: None, output: None }
+        Self { name, verdict, cost: Cost::default(), detail, group: String::new(), label: None, timer: None, allocated: None, evidence: None, output: None }
     }
 }
 

@@ -4,6 +4,7 @@ use super::text::*;
 use crate::jobs::SolutionResult;
 use crate::jobs::baseline::Change;
 use crate::jobs::estimate::Class;
+use crate::judge::CaseResult;
 
 const BAR: usize = 30;
 const SPARKLINE: usize = 40;
@@ -48,18 +49,27 @@ pub fn comparison(solutions: &[SolutionResult]) -> String {
     boxed(&blocks) + &table(rows, 1..6)
 }
 
+/// A case's exactly counted bytes where there are such: its peak memory moves only in large steps.
+fn weight(case: &CaseResult) -> Option<u64> {
+    case.allocated.or(case.cost.memory)
+}
+
+fn weights(solution: &SolutionResult) -> impl Iterator<Item = u64> {
+    solution.cases.iter().filter_map(weight)
+}
+
 /// The memory that 95% of the cases stay within.
 fn p95(solution: &SolutionResult) -> Option<u64> {
-    let sorted: Vec<_> = itertools::sorted(solution.memory()).collect();
+    let sorted: Vec<_> = itertools::sorted(weights(solution)).collect();
     sorted.get((sorted.len() * 95).div_ceil(100).checked_sub(1)?).copied()
 }
 
 /// For each solution, its cases' peak memory in order.
 pub fn memory_trace(solutions: &[SolutionResult]) -> String {
     let levels: Vec<_> = glyph("▁▂▃▄▅▆▇█", "_.-=+*%#").chars().collect();
-    let mut text = styled(BOLD, "Memory, case by case\n");
+    let mut text = styled(BOLD, "Memory allocated, case by case\n");
     for solution in solutions {
-        let peaks: Vec<_> = solution.memory().collect();
+        let peaks: Vec<_> = weights(solution).collect();
         let (Some(least), Some(most)) = (peaks.iter().min(), peaks.iter().max()) else { continue };
         let level = |cases: &[u64]| levels[((cases.iter().max().unwrap_or(least) - least) * 7 / (most - least).max(1)) as usize];
         let line: String = peaks.chunks(peaks.len().div_ceil(SPARKLINE)).map(level).collect();
@@ -70,21 +80,21 @@ pub fn memory_trace(solutions: &[SolutionResult]) -> String {
 
 /// The solutions ranked by peak memory.
 pub fn memory_ranking(solutions: &[SolutionResult]) -> String {
-    let ranked: Vec<_> = itertools::Itertools::sorted_by_key(solutions.iter().filter_map(|solution| Some((solution.memory().max()?, solution))), |(peak, _)| *peak).collect();
+    let ranked: Vec<_> = itertools::Itertools::sorted_by_key(solutions.iter().filter_map(|solution| Some((weights(solution).max()?, solution))), |(peak, _)| *peak).collect();
     let rows = ranked.iter().zip(1..).map(|((peak, solution), rank): (_, u32)| {
         let space = solution.declared.as_deref().and_then(|declared| Class::split_declaration(declared).1).unwrap_or("Undeclared");
         vec![rank.to_string(), inline(&solution.name), bytes(*peak), or_dash(p95(solution), bytes), format!("+{}", bytes(peak - ranked[0].0)), inline(space)]
     });
-    table([header(&["rank", "solution", "peak memory", "P95", "vs least", "declared space"])].into_iter().chain(rows), 2..5)
+    table([header(&["rank", "solution", "peak allocated", "P95", "vs least", "declared space"])].into_iter().chain(rows), 2..5)
 }
 
 /// Each solution's heaviest cases.
 pub fn memory_per_case(solutions: &[SolutionResult]) -> String {
     let rows = solutions.iter().flat_map(|solution| {
-        let heaviest = itertools::Itertools::sorted_by_key(solution.cases.iter(), |case| std::cmp::Reverse(case.cost.memory)).take(HEAVIEST);
-        heaviest.map(|case| vec![inline(&solution.name), inline(&case.name), or_dash(case.cost.memory, bytes), or_dash(case.cost.seconds, seconds)])
+        let heaviest = itertools::Itertools::sorted_by_key(solution.cases.iter(), |case| std::cmp::Reverse(weight(case))).take(HEAVIEST);
+        heaviest.map(|case| vec![inline(&solution.name), inline(&case.name), or_dash(weight(case), bytes), or_dash(case.cost.memory, bytes), or_dash(case.cost.seconds, seconds)])
     });
-    table([header(&["solution", "heaviest cases", "peak memory", "time"])].into_iter().chain(rows), 2..4)
+    table([header(&["solution", "heaviest cases", "allocated", "peak memory", "time"])].into_iter().chain(rows), 2..5)
 }
 
 /// Each solution against the baseline.

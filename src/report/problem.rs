@@ -34,12 +34,12 @@ pub fn problem(result: &ProblemResult, rerun: impl Fn(&str, &CaseResult) -> Stri
 
 /// A line for each problem that did not pass, and the totals.
 pub fn folder(attempts: &[Attempt]) -> String {
-    let (mut text, mut totals, mut clean) = (String::new(), (0, 0), 0);
+    let (mut text, mut totals, mut clean, mut not_run) = (String::new(), (0, 0), 0, Vec::new());
     for attempt in attempts {
         let result = match attempt {
             Ok(result) => result,
             Err(reason) => {
-                add_line!(text, "{} {}", verdict(Verdict::SKIP), inline(reason));
+                not_run.push(reason);
                 continue;
             }
         };
@@ -53,6 +53,9 @@ pub fn folder(attempts: &[Attempt]) -> String {
             add_line!(text, "{} {name}: {passed}/{all}; {}", verdict(solution.verdict), shortened(first.unwrap_or_default(), 120));
         }
     }
-    add_line!(text, "{clean} of {} passed; {} of {} passed", plural(attempts.len(), "problem"), totals.0, plural(totals.1, "case"));
+    if let Some(reason) = not_run.first() {
+        add_line!(text, "{} {} not run, such as: {}", verdict(Verdict::SKIP), plural(not_run.len(), "problem"), inline(reason));
+    }
+    add_line!(text, "{clean} of {} passed; {} of {} passed", plural(attempts.len() - not_run.len(), "problem"), totals.0, plural(totals.1, "case"));
     text
 }

@@ -1,6 +1,7 @@
 /* x86 intrinsics, through SIMDe's portable versions. */
 #pragma once
 #define SIMDE_ENABLE_NATIVE_ALIASES
+#define SIMDE_FLOAT16_API SIMDE_FLOAT16_API_PORTABLE
 #include <simde/x86/avx2.h>
 #include <simde/x86/clmul.h>
 #include <simde/x86/fma.h>

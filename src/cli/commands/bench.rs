@@ -59,6 +59,10 @@ pub(super) fn write_page(session: &Session, path: Option<&PathBuf>, solutions: &
 }
 
 impl Views {
+    pub fn show_memory(&self) -> bool {
+        self.memory_trace || self.trace_compare || self.memory_per_case
+    }
+
     pub fn show(&self, session: &Session, solutions: &[SolutionResult], meter: &str) -> Result<()> {
         type View = fn(&[SolutionResult]) -> String;
         let views: [(bool, View); 3] = [(self.memory_trace, bench::memory_trace), (self.trace_compare, bench::memory_ranking), (self.memory_per_case, bench::memory_per_case)];
@@ -73,7 +77,8 @@ impl Bench {
         let typed = Settings { generator: self.generator.clone(), ..self.judging.settings() };
         let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
         let saved = self.baseline.as_deref().map(Baseline::read).transpose()?;
-        let (tests, solutions) = (session.tests()?, session.solutions(&self.programs)?);
+        let (mut tests, solutions) = (session.tests()?, session.solutions(&self.programs)?);
+        tests.judge.rules.count_allocations = self.views.show_memory();
         let plan = Plan { workers: session.builder.workers(), fail_fast: false };
         let mut report = test::run(&tests.judge, &solutions, &tests.suite, plan, &|event| console.observe(event))?;
         if self.generator.generator.is_some() {

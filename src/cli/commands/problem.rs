@@ -84,6 +84,7 @@ impl Problem {
             seed: session.settings.limits.seed.unwrap_or_else(super::random_seed),
             save_failed: self.save_failed,
             estimate: self.estimate.then(|| super::estimate::budget(&session)),
+            count_allocations: self.views.show_memory(),
             limits: session.limits(Limits::default()),
         };
         let Some(name) = &self.name else { return self.whole_folder(&session, &folder, &request) };

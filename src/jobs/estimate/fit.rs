@@ -1,8 +1,9 @@
 //! Chooses the class that explains the counts.
 //!
 //! A class is modelled as a constant, its own term and at most one slower term, such as reading the
-//! input, with no coefficient negative. Errors are relative, so every size counts. A model with a
-//! faster term, or with one more term, has to explain the counts clearly better to be chosen.
+//! input. That term may be a little negative: small cases are often cheaper, as Python's small
+//! integers are. Errors are relative, so every size counts, and a model with one more term has to
+//! explain the counts clearly better to be chosen.
 
 use serde::Serialize;
 
@@ -10,13 +11,13 @@ use super::{Class, Point, SHORT_INPUT};
 
 const FEWEST_POINTS: usize = 5;
 /// Only the largest sizes are fitted, since small ones show terms that do not matter.
-const MOST_POINTS: usize = 14;
+const MOST_POINTS: usize = 12;
 /// Errors this small are all alike: they come from rounding and from luck in the data.
 const NOISE: f64 = 0.002;
 /// How many times smaller its error must be for a model to earn a further term.
 const PRICE_OF_A_TERM: f64 = 2.0;
-/// The least share of the growth at the largest size that a class's own term must have.
-const LEAST_SHARE: f64 = 0.06;
+/// The share of the growth that a class's own term may have.
+const OWN_SHARE: std::ops::Range<f64> = 0.14..1.04;
 /// Past this error no class describes the counts.
 const WORST_ERROR: f64 = 0.35;
 /// Beyond this size an exponential solution could not have finished.
@@ -63,7 +64,7 @@ fn too_few(points: &[Point], stopped: &str) -> Option<Fit> {
 fn largest(points: &[Point]) -> &[Point] {
     // Steps of one between the smallest sizes would crowd out the range.
     let first = points.iter().position(|point| point.n >= 16 && point.n * 8 <= points[points.len() - 1].n).unwrap_or(points.len() / 3);
-    &points[first.max(points.len().saturating_sub(MOST_POINTS + 8)).min(points.len() - FEWEST_POINTS)..]
+    &points[first.max(points.len().saturating_sub(MOST_POINTS)).min(points.len() - FEWEST_POINTS)..]
 }
 
 pub(super) fn time(points: &[Point], stopped: &str) -> Fit {
@@ -83,7 +84,12 @@ pub(super) fn space(points: &[Point], stopped: &str) -> Fit {
         let upper = &fitted[fitted.len() / 2..];
         let (least, most) = upper.iter().fold((u64::MAX, 0), |(least, most), point| (least.min(point.memory), most.max(point.memory)));
         let grows_steadily = upper.windows(2).all(|pair| pair[1].memory > pair[0].memory);
-        if most - least <= BUFFERS && !grows_steadily { Fit::constant(points) } else { best_class(points, fitted, |point| point.memory as f64, NOISE) }
+        if most - least <= BUFFERS && !grows_steadily {
+            return Fit::constant(points);
+        }
+        // Up to some size the peak is that of start-up, not of the solution.
+        let risen = fitted.iter().position(|point| point.memory > points[0].memory * 3 / 2).unwrap_or(0);
+        best_class(points, &fitted[risen.min(fitted.len() - FEWEST_POINTS)..], |point| point.memory as f64, NOISE)
     })
 }
 
@@ -132,7 +138,9 @@ fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, no
         let extras: Vec<_> = [None].into_iter().chain(slower.map(|slower| Some(column(&|n| slower.at(n))))).collect();
         let models = shapes(*class).into_iter().flat_map(|shape| extras.iter().map(|extra| (column(&shape), extra.clone())).collect::<Vec<_>>());
         let scored = models.filter_map(|(own, extra)| {
-            let price = if extra.is_some() { PRICE_OF_A_TERM } else { 1.0 };
+            // Amid noise a logarithmic factor can always be imagined, so it has to earn its place too.
+            let has_log = matches!(class, Class::Linearithmic | Class::QuadraticLog);
+            let price = if extra.is_some() { PRICE_OF_A_TERM } else { 1.0 } * if has_log { 1.3 } else { 1.0 };
             let error = least_squares(&[own].into_iter().chain(extra).collect::<Vec<_>>(), &counts, &weights)?;
             Some(((error + noise) * price, error))
         });
@@ -152,7 +160,7 @@ fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, no
 }
 
 /// The root mean square of the weighted errors of the best constant plus multiples of `terms`.
-/// `None` if a multiple is not positive, or the first term hardly matters.
+/// `None` if the first term is not what drives the growth.
 fn least_squares(terms: &[Vec<f64>], counts: &[f64], weights: &[f64]) -> Option<f64> {
     let weighted = |column: &[f64]| -> Vec<f64> { column.iter().zip(weights).map(|(value, weight)| value * weight).collect() };
     let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
@@ -164,9 +172,8 @@ fn least_squares(terms: &[Vec<f64>], counts: &[f64], weights: &[f64]) -> Option<
     // Gram-Schmidt: the constant is taken out of everything, then the slower term.
     let (mut rest, mut own, mut slower) = (weighted(counts), weighted(&terms[0]), terms.get(1).map(|term| weighted(term)));
     [&mut rest, &mut own].into_iter().chain(&mut slower).for_each(|column| _ = remove(column, weights));
-    let in_slower = slower.map(|slower| (remove(&mut rest, &slower), remove(&mut own, &slower)));
-    let multiple = remove(&mut rest, &own);
+    slower.inspect(|slower| _ = (remove(&mut rest, slower), remove(&mut own, slower)));
     let growth = |column: &[f64]| column[column.len() - 1] - column[0];
-    let is_sound = multiple > 0.0 && multiple * growth(&terms[0]) >= LEAST_SHARE * growth(counts) && in_slower.is_none_or(|(of_rest, of_own)| of_rest > multiple * of_own);
-    is_sound.then(|| (dot(&rest, &rest) / (counts.len() - terms.len() - 1) as f64).sqrt())
+    let share = remove(&mut rest, &own) * growth(&terms[0]) / growth(counts);
+    (if terms.len() == 1 { share > 0.0 } else { OWN_SHARE.contains(&share) }).then(|| (dot(&rest, &rest) / (counts.len() - terms.len() - 1) as f64).sqrt())
 }

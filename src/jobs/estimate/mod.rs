@@ -21,7 +21,8 @@ use crate::{Result, invalid};
 
 /// Reported time for one run, unless the user gives a limit.
 pub const BUDGET: Duration = Duration::from_millis(250);
-const LARGEST_SIZE: u64 = 1 << 30;
+/// From 2^30 on, Python computes in two digits, which is a step in cost and no growth.
+const LARGEST_SIZE: u64 = 1 << 29;
 const LARGEST_INPUT: u64 = 4 << 20;
 /// An input this short spells its size out, and need not grow with it.
 const SHORT_INPUT: u64 = 64;
@@ -121,8 +122,7 @@ pub fn run(solution: &Executable, inputs: &Inputs, limits: Limits, workers: usiz
     if !solution.is_sandboxed() {
         return Err(invalid!("an estimate needs exact counts, which only the sandbox gives"));
     }
-    let environment = vec![("FUELRUN_COUNT_ALLOCATIONS".into(), "1".into())];
-    let invocation = Invocation { limits, environment, measure: true, seed: inputs.seed, ..Invocation::default() };
+    let invocation = Invocation { limits, seed: inputs.seed, ..Invocation::default() }.measuring();
     let measure = |n| {
         let input = match inputs.get(n, limits.time)? {
             Ok(input) => input,

@@ -37,6 +37,8 @@ pub struct Request {
     pub save_failed: bool,
     /// Whether to estimate complexity, and within what limits.
     pub estimate: Option<Limits>,
+    /// Whether to count allocated bytes exactly.
+    pub count_allocations: bool,
     /// What a solution may use.
     pub limits: Limits,
 }
@@ -124,7 +126,7 @@ impl<'a> Problem<'a> {
     pub fn run(&self, request: &Request, workers: usize, observer: Observer) -> Result<Attempt> {
         let (script, harness) = (self.build("solutions", false)?, self.build("solutions", true)?);
         let task = |arguments: &[&str], method| variant(&harness, &self.name, &[&[arguments[0], &self.name], &arguments[1..]].concat(), method);
-        let rules = Rules { limits: request.limits, ignore_exit_code: true, ..Rules::default() };
+        let rules = Rules { limits: request.limits, ignore_exit_code: true, count_allocations: request.count_allocations, ..Rules::default() };
         let mut judge = Judge { rules, checkers: vec![Checker { program: task(&["check"], ""), protocol: Protocol::Testlib }], ..Judge::default() };
         let (_, printed) = task(&["describe", if request.legend { "yes" } else { "" }], "").required("harness")?.capture(&judge.helper_invocation(), Bytes::new())?;
         // A module that fails to load still runs as a script, which shows why.

@@ -116,12 +116,14 @@ fn perturb(search: &mut Search, random: &mut ChaCha8Rng) -> Result<bool> {
         }
         // Sizes are drawn early.
         let lowered = random.random_range(0..draws.len()).min(random.random_range(0..draws.len().min(4)));
+        // The draws just after a size are often sizes too.
+        let kept = random.random_range(0..3);
         let share = [0.1, 0.4, 1.0][random.random_range(0..3)];
         let found = attempt(search, |tape| {
-            for (index, draw) in draws.iter().enumerate().skip(lowered + 1) {
+            for (index, draw) in draws.iter().enumerate().skip(lowered + 1 + kept) {
                 if random.random_bool(share) {
                     let any = random.random_range(0..=draw.most);
-                    tape[index] = [any, any, any.min(random.random_range(0..=3)), tape[random.random_range(0..=index)]][random.random_range(0..4)];
+                    tape[index] = [any, any, draw.most, any.min(random.random_range(0..=3)), tape[random.random_range(0..=index)]][random.random_range(0..5)];
                 }
             }
             tape[lowered] = random.random_range(tape[lowered] / 2..=tape[lowered]).min(tape[lowered].saturating_sub(1));

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 use regex::bytes::Regex;
 
 use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument};
-use super::{Built, Failure};
-use crate::Result;
+use super::{Built, Failure, gcc_isms};
+use crate::{At, Result};
 use crate::program::runtime::Runtime;
 use crate::program::sources::pattern;
 use crate::program::{Builder, Language, Progress, Sources};
@@ -66,6 +66,20 @@ impl<'a> Clang<'a> {
         Ok(self.builder.home.store(&key, &self.stage.read("header")?)?)
     }
 
+    fn compile_as_gcc_would(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
+        let (text, path) = (&sources.files[unit], self.stage.folder.join(unit));
+        let rewrite = |text: &[u8]| std::fs::write(&path, text).at("write", &path);
+        if self.runtimes.len() == 1 {
+            rewrite(&gcc_isms::with_int_main(text))?;
+            return self.compile(sources, unit, object);
+        }
+        let result = self.compile(sources, unit, object);
+        let Err(Failure::Rejected(errors)) = &result else { return result };
+        let Some(mended) = gcc_isms::mended(&as_argument(unit), text, errors) else { return result };
+        rewrite(&mended)?;
+        self.compile(sources, unit, object)
+    }
+
     fn compile(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
         let (own_folders, text) = (sources.include_flags(), &sources.files[unit]);
         let mut command = self.compiler();
@@ -106,13 +120,19 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
     if runtime == Runtime::Cpp {
         link.arg("--undefined=__fuelrun_catch_all");
     }
+    let mut has_main = false;
     let built = sources.units.iter().try_for_each(|unit| {
         let object = format!("{}.o", unit.replace('/', "_"));
         link.arg(clang.stage.output(&object));
-        clang.compile(sources, unit, &object)
+        clang.compile_as_gcc_would(sources, unit, &object)?;
+        let symbols = clang.stage.read(&object)?;
+        has_main |= ["__main_void", "__main_argc_argv"].iter().any(|main| memchr::memmem::find(&symbols, main.as_bytes()).is_some());
+        Ok(())
     });
     link.args(libraries);
     match built.and_then(|()| clang.stage.run(link)) {
+        // Start-up refers to both forms weakly, so the linker does not mind having neither.
+        Ok(()) if !has_main => Err(Failure::Rejected(format!("{}: error: there is no `int main()` or `int main(int, char **)`\n", sources.main()))),
         Ok(()) => clang.stage.read("linked"),
         Err(Failure::Rejected(message)) => Err(Failure::Rejected(with_hint(message))),
         Err(error) => Err(error),

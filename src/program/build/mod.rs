@@ -2,6 +2,7 @@
 
 mod clang;
 mod compiler;
+mod gcc_isms;
 mod go;
 mod native;
 pub(super) mod python;
