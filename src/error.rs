@@ -71,7 +71,10 @@ pub fn malformed(path: impl AsRef<Path>, reason: impl Display) -> Error {
 pub fn check_version(path: &Path, found: Option<i64>, newest: u32) -> Result<()> {
     match found {
         Some(version) if (1..=newest.into()).contains(&version) => Ok(()),
-        Some(version) => Err(malformed(path, format!("it has format version {version}, and this fuelrun reads up to {newest}; upgrade fuelrun"))),
+        Some(version) => Err(malformed(
+            path,
+            format!("it has format version {version}, and this fuelrun reads up to {newest}; upgrade fuelrun"),
+        )),
         None => Err(malformed(path, "it has no format version, so fuelrun did not write it")),
     }
 }

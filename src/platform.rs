@@ -111,14 +111,21 @@ pub struct ProcessTree {
 impl ProcessTree {
     /// Starts `command` in a process group of its own.
     pub fn spawn(command: &mut Command, restrictions: Restrictions) -> io::Result<Self> {
-        let limits = [(Resource::Stack, restrictions.stack), (Resource::Fsize, restrictions.file_size), (Resource::Core, Some(0))];
+        let limits = [
+            (Resource::Stack, restrictions.stack),
+            (Resource::Fsize, restrictions.file_size),
+            (Resource::Core, Some(0)),
+        ];
         let confinement = restrictions.confinement;
         let restrict = move || {
             process::set_parent_process_death_signal(Some(Signal::KILL))?;
             for (resource, wanted) in limits {
                 if let Some(wanted) = wanted {
                     let maximum = process::getrlimit(resource).maximum;
-                    process::setrlimit(resource, Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum })?;
+                    process::setrlimit(
+                        resource,
+                        Rlimit { current: Some(wanted.min(maximum.unwrap_or(wanted))), maximum },
+                    )?;
                 }
             }
             if let Some(Confinement(ruleset)) = &confinement {
@@ -219,7 +226,8 @@ impl Drop for ProcessTree {
 
 fn status_bytes(process: &str, field: &str) -> u64 {
     let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap_or_default();
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix(field)?.trim_end_matches("kB").trim().parse().ok());
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix(field)?.trim_end_matches("kB").trim().parse().ok());
     kibibytes.unwrap_or(0u64) * 1024
 }
 

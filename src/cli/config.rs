@@ -47,28 +47,61 @@ impl Config {
             return Ok(Self::default());
         }
         let text = std::fs::read_to_string(&path).at("read", &path)?;
-        let version = toml::from_str::<toml::Table>(&text).map_err(|error| malformed(&path, error))?.get("version").and_then(toml::Value::as_integer);
+        let version = toml::from_str::<toml::Table>(&text)
+            .map_err(|error| malformed(&path, error))?
+            .get("version")
+            .and_then(toml::Value::as_integer);
         check_version(&path, version.or(Some(1)), VERSION)?;
-        let File { language: mut languages, group: points, keys, .. } = toml::from_str(&text).map_err(|error| malformed(&path, error))?;
+        let File { language: mut languages, group: points, keys, .. } =
+            toml::from_str(&text).map_err(|error| malformed(&path, error))?;
         let (known, mut checked) = (Settings::default().all_keys(), Keys::new());
         for (key, value) in keys {
             let one = Keys::from_iter([(key.replace('_', "-"), value)]);
             match serde_json::from_value::<Settings>(one.clone().into()) {
                 _ if key == "native" => return Err(malformed(&path, "`native` can be given only on the command line")),
-                _ if !one.keys().all(|key| known.contains_key(key)) => return Err(malformed(&path, format!("unknown setting `{key}`; keys are named as the long flags are"))),
+                _ if !one.keys().all(|key| known.contains_key(key)) => {
+                    return Err(malformed(
+                        &path,
+                        format!("unknown setting `{key}`; keys are named as the long flags are"),
+                    ));
+                }
                 Err(error) => return Err(malformed(&path, format!("`{key}`: {error}"))),
                 Ok(_) => checked.extend(one),
             }
         }
         let mut settings: Settings = serde_json::from_value(checked.into()).map_err(|error| malformed(&path, error))?;
 
-        let anchor = |path: &mut PathBuf| *path = folder.join(path.strip_prefix("~").ok().zip(dirs::home_dir()).map_or(path.clone(), |(rest, home)| home.join(rest)));
+        let anchor = |path: &mut PathBuf| {
+            *path = folder.join(
+                path.strip_prefix("~").ok().zip(dirs::home_dir()).map_or(path.clone(), |(rest, home)| home.join(rest)),
+            )
+        };
         let Settings { solution, tests, check, build, generator, stress, .. } = &mut settings;
-        tests.tests_dir.iter_mut().chain(&mut build.include).chain(languages.values_mut().flat_map(|language| &mut language.include)).for_each(anchor);
-        let programs = [solution, &mut check.checker, &mut check.verifier, &mut check.interactor, &mut check.oracle, &mut generator.generator, &mut stress.brute, &mut stress.validator];
-        let packages = build.package.iter_mut().chain(languages.values_mut().flat_map(|language| &mut language.packages));
+        tests
+            .tests_dir
+            .iter_mut()
+            .chain(&mut build.include)
+            .chain(languages.values_mut().flat_map(|language| &mut language.include))
+            .for_each(anchor);
+        let programs = [
+            solution,
+            &mut check.checker,
+            &mut check.verifier,
+            &mut check.interactor,
+            &mut check.oracle,
+            &mut generator.generator,
+            &mut stress.brute,
+            &mut stress.validator,
+        ];
+        let packages =
+            build.package.iter_mut().chain(languages.values_mut().flat_map(|language| &mut language.packages));
         // What is no file here is a command line, or an installed package's name.
-        for name in programs.into_iter().flatten().chain(packages).filter(|name| !name.is_empty() && folder.join(&**name).exists()) {
+        for name in programs
+            .into_iter()
+            .flatten()
+            .chain(packages)
+            .filter(|name| !name.is_empty() && folder.join(&**name).exists())
+        {
             *name = folder.join(&*name).to_string_lossy().into();
         }
         Ok(Self { path, settings, languages, points })

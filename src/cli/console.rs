@@ -42,7 +42,11 @@ impl Console {
             // A reader that has left, such as `head`, is no error.
             let _ = self.bar.suspend(|| {
                 let plain = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
-                let text = if plain { anstream::adapter::strip_str(&pending).to_string() } else { std::mem::take(&mut *pending) };
+                let text = if plain {
+                    anstream::adapter::strip_str(&pending).to_string()
+                } else {
+                    std::mem::take(&mut *pending)
+                };
                 let mut stdout = std::io::stdout().lock();
                 stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
             });
@@ -114,7 +118,9 @@ impl Console {
 fn style(template: &str) -> ProgressStyle {
     type Key = fn(&indicatif::ProgressState, &mut dyn std::fmt::Write);
     let rate: Key = |state, text| _ = write!(text, "{:.0}", state.per_sec());
-    let steps: Key = |state, text| _ = if state.pos() > 0 { write!(text, "{}, {:.0} a second", state.pos(), state.per_sec()) } else { Ok(()) };
+    let steps: Key = |state, text| {
+        _ = if state.pos() > 0 { write!(text, "{}, {:.0} a second", state.pos(), state.per_sec()) } else { Ok(()) }
+    };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     style.progress_chars("=> ").tick_chars("-\\|/ ").with_key("rate", rate).with_key("steps", steps)
 }

@@ -63,7 +63,8 @@ fn complain(message: impl std::fmt::Display) {
 
 pub fn main() -> ExitCode {
     // The acceptance runner's spelling, which clap would read as two short flags.
-    let cli = Cli::parse_from(std::env::args_os().map(|word| if word == "-nc" { "--color=never".into() } else { word }));
+    let cli =
+        Cli::parse_from(std::env::args_os().map(|word| if word == "-nc" { "--color=never".into() } else { word }));
     match cli.color {
         ColorChoice::Auto => {}
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),

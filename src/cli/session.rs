@@ -50,12 +50,23 @@ pub fn new_builder(console: &Console, jobs: Option<u16>) -> Result<Builder> {
 }
 
 fn apply(languages: &mut Languages, flags: &BuildFlags, trusted: bool) -> Result<()> {
-    let for_standard = |is_cpp: bool| flags.cflag.iter().filter(|flag| !flag.starts_with("-std=") || flag.contains("++") == is_cpp).cloned().collect();
+    let for_standard = |is_cpp: bool| {
+        flags.cflag.iter().filter(|flag| !flag.starts_with("-std=") || flag.contains("++") == is_cpp).cloned().collect()
+    };
     for name in ["c", "cpp"] {
-        let wanted = Customisation { flags: for_standard(name == "cpp"), defines: flags.define.clone(), include: flags.include.clone(), ..Customisation::default() };
+        let wanted = Customisation {
+            flags: for_standard(name == "cpp"),
+            defines: flags.define.clone(),
+            include: flags.include.clone(),
+            ..Customisation::default()
+        };
         languages.customise(name, &wanted, trusted)?;
     }
-    languages.customise("python", &Customisation { packages: flags.package.clone(), ..Customisation::default() }, trusted)
+    languages.customise(
+        "python",
+        &Customisation { packages: flags.package.clone(), ..Customisation::default() },
+        trusted,
+    )
 }
 
 impl<'a> Session<'a> {
@@ -68,8 +79,11 @@ impl<'a> Session<'a> {
         let own = user_folder().map(|folder| Config::read(&folder)).transpose()?.unwrap_or_default();
         let (folder, mut languages) = (Config::read(&workspace.folder)?, Languages::default());
         for (config, trusted) in [(&own, true), (&folder, typed.build.native)] {
-            let mut customised = config.languages.iter().map(|(name, wanted)| languages.customise(name, wanted, trusted));
-            let result = customised.try_for_each(|result| result).and_then(|()| apply(&mut languages, &config.settings.build, trusted));
+            let mut customised =
+                config.languages.iter().map(|(name, wanted)| languages.customise(name, wanted, trusted));
+            let result = customised
+                .try_for_each(|result| result)
+                .and_then(|()| apply(&mut languages, &config.settings.build, trusted));
             result.map_err(|error| malformed(&config.path, error))?;
         }
         let conventions = workspace.conventions(&languages);
@@ -79,7 +93,11 @@ impl<'a> Session<'a> {
         let mut merged = Keys::new();
         for keys in [&own.settings, &conventions, &folder.settings, &typed].map(Settings::keys) {
             if ["checker", "verifier", "compare"].iter().any(|key| keys.contains_key(*key)) {
-                merged.retain(|key, _| !DECIDERS.contains(&key.as_str()) || (key == "tolerance" && keys.get("compare").is_some_and(|mode| mode == "tokens" || mode == "lines")));
+                merged.retain(|key, _| {
+                    !DECIDERS.contains(&key.as_str())
+                        || (key == "tolerance"
+                            && keys.get("compare").is_some_and(|mode| mode == "tokens" || mode == "lines"))
+                });
             }
             merged.extend(keys);
         }
@@ -96,10 +114,20 @@ impl<'a> Session<'a> {
     }
 
     /// Opens the programs that these settings name, side by side.
-    pub fn helpers<const N: usize>(&self, settings: [(&str, fn(&Settings) -> &Option<String>); N]) -> Result<[Option<Program>; N]> {
-        let named: Vec<_> = settings.iter().filter_map(|(role, pick)| Some((*role, pick(&self.settings).as_ref()?, pick(&self.typed).is_some()))).collect();
+    pub fn helpers<const N: usize>(
+        &self,
+        settings: [(&str, fn(&Settings) -> &Option<String>); N],
+    ) -> Result<[Option<Program>; N]> {
+        let named: Vec<_> = settings
+            .iter()
+            .filter_map(|(role, pick)| Some((*role, pick(&self.settings).as_ref()?, pick(&self.typed).is_some())))
+            .collect();
         let mut programs = self.builder.open_all(&named, |_, (role, name, is_typed)| {
-            let program = if name.is_empty() && *is_typed { self.builder.open(&self.workspace.executable_in("project")?) } else { self.open(name, *is_typed) }?;
+            let program = if name.is_empty() && *is_typed {
+                self.builder.open(&self.workspace.executable_in("project")?)
+            } else {
+                self.open(name, *is_typed)
+            }?;
             program.required(role).map(drop).map(|()| program.clone())
         })?;
         programs.reverse();
@@ -114,7 +142,11 @@ impl<'a> Session<'a> {
             Some(solution) => (vec![solution.clone()], false),
             None if self.workspace.folder.join("exe").is_dir() => (vec![self.workspace.executable_in("exe")?], true),
             None if is_executable(&main) => (vec![main.to_string_lossy().into()], true),
-            None => return Err(invalid!("there is no sol.*, ./main or exe/ here; name the program, as in `fuelrun test a.cpp`")),
+            None => {
+                return Err(invalid!(
+                    "there is no sol.*, ./main or exe/ here; name the program, as in `fuelrun test a.cpp`"
+                ));
+            }
         })
     }
 
@@ -145,11 +177,19 @@ impl<'a> Session<'a> {
         let (check, is_acceptance) = (&self.settings.check, layout == Layout::Acceptance);
         let mode = check.compare.or((is_acceptance && check.tolerance.is_none()).then_some(Mode::Exact));
         match check.tolerance {
-            Some(error) if !(error >= 0.0 && error.is_finite()) => return Err(invalid!("--tolerance must be a number such as 1e-6")),
-            Some(_) if !matches!(mode, None | Some(Mode::Tokens | Mode::Lines)) => return Err(invalid!("--tolerance works only with --compare tokens or lines")),
+            Some(error) if !(error >= 0.0 && error.is_finite()) => {
+                return Err(invalid!("--tolerance must be a number such as 1e-6"));
+            }
+            Some(_) if !matches!(mode, None | Some(Mode::Tokens | Mode::Lines)) => {
+                return Err(invalid!("--tolerance works only with --compare tokens or lines"));
+            }
             _ => {}
         }
-        let comparison = Comparison { mode: mode.unwrap_or_default(), tolerance: check.tolerance.map(Tolerance::either), ignore_case: check.ignore_case };
+        let comparison = Comparison {
+            mode: mode.unwrap_or_default(),
+            tolerance: check.tolerance.map(Tolerance::either),
+            ignore_case: check.ignore_case,
+        };
         let template = check.args.as_deref().unwrap_or(if is_acceptance { "-b {input}" } else { "" });
         Ok(Rules {
             limits: self.limits(base),
@@ -181,8 +221,12 @@ impl<'a> Session<'a> {
 
     /// acmx gives Python an extra first argument, which shows in a checker that reads a fourth.
     fn as_acmx_calls_it(&self, mut checker: Program) -> Program {
-        let text = String::from_utf8_lossy(checker.blueprint.as_ref().map_or(&[][..], |blueprint| blueprint.main_text()));
-        if self.workspace.is_acmx() && checker.name.ends_with(".py") && ["argv[2:", "argv[4]", "DACMX"].iter().any(|sign| text.contains(sign)) {
+        let text =
+            String::from_utf8_lossy(checker.blueprint.as_ref().map_or(&[][..], |blueprint| blueprint.main_text()));
+        if self.workspace.is_acmx()
+            && checker.name.ends_with(".py")
+            && ["argv[2:", "argv[4]", "DACMX"].iter().any(|sign| text.contains(sign))
+        {
             match &mut checker.built {
                 Ok(Executable::Sandboxed(guest)) => guest.command.push("DACMX".into()),
                 Ok(Executable::Native(command)) => command.words.push("DACMX".into()),
@@ -198,22 +242,34 @@ impl<'a> Session<'a> {
 
     pub fn package_rules(&self, package: &Package) -> Result<Rules> {
         let usual = Limits::default();
-        self.rules(Layout::Pairs, Limits { time: package.time_limit.unwrap_or(usual.time), fuel: None, memory: package.memory_limit.unwrap_or(usual.memory), output: package.output_limit })
+        self.rules(
+            Layout::Pairs,
+            Limits {
+                time: package.time_limit.unwrap_or(usual.time),
+                fuel: None,
+                memory: package.memory_limit.unwrap_or(usual.memory),
+                output: package.output_limit,
+            },
+        )
     }
 
     /// Opens the tests folder, or the package, and builds its judge.
     pub fn tests(&self) -> Result<Tests> {
-        let folder = self.tests_folder().ok_or_else(|| invalid!("there is no tests, test, testcases or data folder here; name one with -d"))?;
+        let folder = self
+            .tests_folder()
+            .ok_or_else(|| invalid!("there is no tests, test, testcases or data folder here; name one with -d"))?;
         if !Package::is_at(&folder) {
             let suite = Suite::open(&folder)?;
             suite.notes.iter().for_each(|note| self.console.note(note));
-            let judge = self.with_helpers(Judge { rules: self.rules(suite.layout, Limits::default())?, ..Judge::default() })?;
+            let judge =
+                self.with_helpers(Judge { rules: self.rules(suite.layout, Limits::default())?, ..Judge::default() })?;
             return Ok(Tests { suite, judge, _generated: None });
         }
         let package = Package::open(&folder)?;
         package.unsupported.iter().for_each(|part| self.console.note(&format!("not supported: {part}")));
         let workshop = Workshop { builder: &self.builder, package: &package };
-        let Ready { suite, judge, faults, generated, .. } = workshop.ready(self.package_rules(&package)?, &|event| self.console.observe(event))?;
+        let Ready { suite, judge, faults, generated, .. } =
+            workshop.ready(self.package_rules(&package)?, &|event| self.console.observe(event))?;
         faults.first().map_or(Ok(()), |fault| Err(invalid!("{}: {fault}", folder.display())))?;
         Ok(Tests { suite, judge: self.with_helpers(judge)?, _generated: generated })
     }
@@ -222,7 +278,11 @@ impl<'a> Session<'a> {
 /// A command line that a shell takes as these words.
 pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>, settings: &Settings) -> String {
     let flags = settings.as_flags();
-    let is_plain = |word: &str| !word.is_empty() && word.chars().all(|symbol| symbol.is_alphanumeric() || "-_=./,:+".contains(symbol));
-    let quoted = |word: &str| if is_plain(word) { word.into() } else { shlex::try_quote(word).map_or_else(|_| word.into(), String::from) };
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|symbol| symbol.is_alphanumeric() || "-_=./,:+".contains(symbol))
+    };
+    let quoted = |word: &str| {
+        if is_plain(word) { word.into() } else { shlex::try_quote(word).map_or_else(|_| word.into(), String::from) }
+    };
     itertools::join(["fuelrun"].into_iter().chain(words).map(quoted).chain(flags.iter().map(|flag| quoted(flag))), " ")
 }

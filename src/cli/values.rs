@@ -13,7 +13,9 @@ impl FromStr for Time {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let time = text.parse().map_or_else(|_| humantime::parse_duration(text).ok(), |seconds| Duration::try_from_secs_f64(seconds).ok());
+        let time = text
+            .parse()
+            .map_or_else(|_| humantime::parse_duration(text).ok(), |seconds| Duration::try_from_secs_f64(seconds).ok());
         let time = time.filter(|time| !time.is_zero() && time.as_secs() < 1 << 30);
         time.map(Self).ok_or_else(|| format!("`{text}` is not a time such as 0.5, 2s or 500ms"))
     }
@@ -47,7 +49,11 @@ impl Serialize for Time {
 
 impl Serialize for Size {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.is_multiple_of(1 << 20) { serializer.collect_str(&format_args!("{}MiB", self.0 >> 20)) } else { serializer.serialize_u64(self.0) }
+        if self.0.is_multiple_of(1 << 20) {
+            serializer.collect_str(&format_args!("{}MiB", self.0 >> 20))
+        } else {
+            serializer.serialize_u64(self.0)
+        }
     }
 }
 
@@ -84,8 +90,11 @@ impl FromStr for Shard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let parts = text.split_once('/').and_then(|(index, count)| Some((index.parse::<usize>().ok()?, count.parse().ok()?)));
-        let (index, count) = parts.filter(|(index, count)| index <= count && (1..1 << 24).contains(count)).ok_or("give it as I/N, with I from 1 to N")?;
+        let parts =
+            text.split_once('/').and_then(|(index, count)| Some((index.parse::<usize>().ok()?, count.parse().ok()?)));
+        let (index, count) = parts
+            .filter(|(index, count)| index <= count && (1..1 << 24).contains(count))
+            .ok_or("give it as I/N, with I from 1 to N")?;
         // 0 is another name for N, so job arrays that count from 0 cover the batch too.
         Ok(Self { index: (index + count - 1) % count, count })
     }

@@ -66,16 +66,27 @@ impl Workspace {
         let source = |key: &str, stems: &[&str]| {
             // acmx's paths are absolute, and stale once the folder has moved.
             let name = acmx[key]["value"].as_str().and_then(|path| path.rsplit(['/', '\\']).next());
-            let configured = name.into_iter().flat_map(|name| [self.folder.join(name), self.folder.join("attic").join(name)]).find(|path| path.is_file());
-            let called = |stem: &&str| files.iter().find(|path| path.file_stem().is_some_and(|own| own == *stem) && languages.of_file(path).is_some());
-            configured.or_else(|| stems.iter().find_map(called).cloned()).map(|path| path.to_string_lossy().into_owned())
+            let configured = name
+                .into_iter()
+                .flat_map(|name| [self.folder.join(name), self.folder.join("attic").join(name)])
+                .find(|path| path.is_file());
+            let called = |stem: &&str| {
+                files
+                    .iter()
+                    .find(|path| path.file_stem().is_some_and(|own| own == *stem) && languages.of_file(path).is_some())
+            };
+            configured
+                .or_else(|| stems.iter().find_map(called).cloned())
+                .map(|path| path.to_string_lossy().into_owned())
         };
         let mut settings = Settings { solution: source("mainSolution", &["sol", "solution"]), ..Settings::default() };
         settings.stress.brute = source("bruteSolution", &["brute"]);
         settings.generator.generator = source("generator", &["gen"]);
-        settings.check.checker = source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol"]).is_some());
+        settings.check.checker =
+            source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol"]).is_some());
         if self.is_acmx() {
-            let milliseconds = acmx["companionConfig"]["value"]["timeLimit"].as_u64().filter(|limit| *limit > 0).unwrap_or(2000);
+            let milliseconds =
+                acmx["companionConfig"]["value"]["timeLimit"].as_u64().filter(|limit| *limit > 0).unwrap_or(2000);
             settings.limits.time_limit = Some(Time(Duration::from_millis(milliseconds)));
             settings.build.define = vec!["ACMX".into()];
         }

@@ -48,7 +48,8 @@ impl NativeCommand {
             };
         }
         let limits = invocation.limits;
-        let restrictions = Restrictions { stack: Some(limits.memory), file_size: Some(limits.output_bytes()), confinement: None };
+        let restrictions =
+            Restrictions { stack: Some(limits.memory), file_size: Some(limits.output_bytes()), confinement: None };
         let mut outcome = supervise(command, restrictions, limits, input, &mut output, invocation.watch_stderr)?;
         if let Some(folder) = folder.filter(|_| !invocation.files.is_empty()) {
             outcome.files = files_written(folder.path(), invocation);
@@ -145,13 +146,23 @@ pub fn supervise(
         _ if usage.memory > limits.memory => Ending::MemoryLimit,
         _ if usage.cpu > limits.time => Ending::TimeLimit,
         Exit::Code(0) => Ending::Success,
-        _ if ["std::bad_alloc", "MemoryError"].iter().any(|sign| stderr.trim_end().ends_with(sign)) => Ending::MemoryLimit,
+        _ if ["std::bad_alloc", "MemoryError"].iter().any(|sign| stderr.trim_end().ends_with(sign)) => {
+            Ending::MemoryLimit
+        }
         Exit::Code(status) => Ending::Exit(status, None),
         Exit::FileTooLarge => Ending::OutputLimit,
         Exit::Signal(description) => Ending::Crash(description),
     });
     let cost = Cost { fuel: None, seconds: Some(usage.cpu.as_secs_f64()), memory: Some(usage.memory) };
-    Ok(Outcome { ending, cost, stderr, files: BTreeMap::new(), draws: Vec::new(), measured: None, saw_end_of_input: false })
+    Ok(Outcome {
+        ending,
+        cost,
+        stderr,
+        files: BTreeMap::new(),
+        draws: Vec::new(),
+        measured: None,
+        saw_end_of_input: false,
+    })
 }
 
 /// Moves what a pipe holds to `sink`. One call empties the largest pipe, and yet returns while a

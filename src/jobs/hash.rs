@@ -15,19 +15,31 @@ use crate::{Result, invalid};
 
 /// Records each case's answer: `program`'s output, or with none the answer file, which stays.
 /// Nothing is written unless every case succeeds.
-pub fn record(judge: &Judge, program: Option<&Executable>, suite: &Suite, workers: usize, observer: Observer) -> Result<Digests> {
+pub fn record(
+    judge: &Judge,
+    program: Option<&Executable>,
+    suite: &Suite,
+    workers: usize,
+    observer: Observer,
+) -> Result<Digests> {
     let comparison = judge.rules.comparison.unwrap_or_default();
     if !comparison.suits_digests() {
-        return Err(invalid!("a digest can serve only --compare tokens, lines or exact, with no tolerance or --ignore-case; use --oracle instead"));
+        return Err(invalid!(
+            "a digest can serve only --compare tokens, lines or exact, with no tolerance or --ignore-case; use --oracle instead"
+        ));
     }
-    let judge = Judge { rules: crate::judge::Rules { comparison: Some(comparison), ..judge.rules.clone() }, ..Judge::default() };
+    let judge = Judge {
+        rules: crate::judge::Rules { comparison: Some(comparison), ..judge.rules.clone() },
+        ..Judge::default()
+    };
     let entries: Vec<_> = suite.entries.iter().filter(|entry| program.is_some() || entry.answer.is_some()).collect();
     if entries.is_empty() {
         return Err(invalid!("{} has no answer files; name the program whose output to record", suite.path.display()));
     }
     observer(Event::Started("hashing", Some(entries.len() as u64)));
     let digests = parallel::map(workers, entries.into_iter(), |entry| {
-        let digest = digest_one(&judge, comparison.mode, program, suite, entry)?.map_err(|reason| invalid!("case {}: {reason}; nothing was recorded", entry.name))?;
+        let digest = digest_one(&judge, comparison.mode, program, suite, entry)?
+            .map_err(|reason| invalid!("case {}: {reason}; nothing was recorded", entry.name))?;
         observer(Event::Stepped);
         Ok((entry.name.clone(), digest))
     })?;
@@ -36,13 +48,20 @@ pub fn record(judge: &Judge, program: Option<&Executable>, suite: &Suite, worker
     Ok(digests)
 }
 
-fn digest_one(judge: &Judge, mode: Mode, program: Option<&Executable>, suite: &Suite, entry: &Entry) -> Result<Result<AnswerDigest, String>> {
+fn digest_one(
+    judge: &Judge,
+    mode: Mode,
+    program: Option<&Executable>,
+    suite: &Suite,
+    entry: &Entry,
+) -> Result<Result<AnswerDigest, String>> {
     let case = suite.load(&Entry { answer: None, digest: None, ..entry.clone() }, judge);
     if let Answer::Faulty(reason) = case.answer {
         return Ok(Err(reason));
     }
     let Some(program) = program else {
-        return Ok(digest_file(suite, entry.answer.as_deref().unwrap_or_default(), mode).map(|digester| digester.finish(&case.input)));
+        return Ok(digest_file(suite, entry.answer.as_deref().unwrap_or_default(), mode)
+            .map(|digester| digester.finish(&case.input)));
     };
     // A trusted program's answer may be of any size.
     let mut invocation = judge.invocation(&case);
@@ -55,7 +74,13 @@ fn digest_file(suite: &Suite, path: &str, mode: Mode) -> Result<Digester, String
     let (mut file, mut digester, mut piece) = (suite.open_file(path)?.0, Digester::new(mode), Vec::new());
     for index in 0.. {
         piece.clear();
-        if file.by_ref().take(1 << 20).read_to_end(&mut piece).map_err(|error| format!("cannot read {path}: {error}"))? == 0 {
+        if file
+            .by_ref()
+            .take(1 << 20)
+            .read_to_end(&mut piece)
+            .map_err(|error| format!("cannot read {path}: {error}"))?
+            == 0
+        {
             break;
         }
         let is_start = index == 0 && mode != Mode::Exact;
@@ -90,15 +115,28 @@ pub struct GroupDigest {
 }
 
 /// Digests each group's outputs, joined in the string order of their inputs' paths, with line ends as LF.
-pub fn by_group(judge: &Judge, program: &Executable, suite: &Suite, algorithm: Algorithm, workers: usize, observer: Observer) -> Result<Vec<GroupDigest>> {
+pub fn by_group(
+    judge: &Judge,
+    program: &Executable,
+    suite: &Suite,
+    algorithm: Algorithm,
+    workers: usize,
+    observer: Observer,
+) -> Result<Vec<GroupDigest>> {
     observer(Event::Started("hashing", Some(suite.entries.len() as u64)));
     let comparison = Some(crate::judge::compare::Comparison { mode: Mode::Exact, ..Default::default() });
-    let judge = Judge { rules: crate::judge::Rules { keep_output: true, comparison, ..judge.rules.clone() }, ..Judge::default() };
+    let judge = Judge {
+        rules: crate::judge::Rules { keep_output: true, comparison, ..judge.rules.clone() },
+        ..Judge::default()
+    };
     let digest_group = |group: &[Entry]| {
         let (mut sha, mut blake, mut cases) = (Sha256::new(), blake3::Hasher::new(), Vec::new());
-        let mut feed = |bytes: &[u8]| if algorithm == Algorithm::Sha256 { sha.update(bytes) } else { _ = blake.update(bytes) };
+        let mut feed =
+            |bytes: &[u8]| if algorithm == Algorithm::Sha256 { sha.update(bytes) } else { _ = blake.update(bytes) };
         let entries = itertools::Itertools::sorted_by_key(group.iter(), |entry| &entry.input);
-        let run = |entry: &Entry| judge.judge(program, &suite.load(&Entry { answer: None, digest: None, ..entry.clone() }, &judge));
+        let run = |entry: &Entry| {
+            judge.judge(program, &suite.load(&Entry { answer: None, digest: None, ..entry.clone() }, &judge))
+        };
         in_order(workers, entries, run, |mut result| {
             if let Some(output) = result.output.take().filter(|_| result.verdict == Verdict::SKIP) {
                 let mut start = 0;
@@ -113,7 +151,8 @@ pub fn by_group(judge: &Judge, program: &Executable, suite: &Suite, algorithm: A
             cases.push(result);
             GO_ON
         })?;
-        let digest = if algorithm == Algorithm::Sha256 { hex::encode(sha.finalize()) } else { blake.finalize().to_string() };
+        let digest =
+            if algorithm == Algorithm::Sha256 { hex::encode(sha.finalize()) } else { blake.finalize().to_string() };
         Ok(GroupDigest { group: group[0].group.clone(), digest, cases })
     };
     suite.entries.chunk_by(|one, next| one.group == next.group).map(digest_group).collect()

@@ -16,14 +16,22 @@ fn built_in(name: &str) -> Option<BTreeMap<String, Vec<u8>>> {
     let (mut files, mut pending) = (BTreeMap::new(), vec![TEMPLATES.get_dir(name)?]);
     while let Some(folder) = pending.pop() {
         pending.extend(folder.dirs());
-        files.extend(folder.files().map(|file| (file.path().to_string_lossy()[name.len() + 1..].into(), file.contents().into())));
+        files.extend(
+            folder.files().map(|file| (file.path().to_string_lossy()[name.len() + 1..].into(), file.contents().into())),
+        );
     }
     Some(files)
 }
 
 /// Writes a language's templates to `folder`, and lists each file with whether it is new. A file
 /// in `own` replaces the built-in one of its name. No existing file is touched.
-pub fn run(folder: &Path, language: &str, extension: &str, own: Option<&Path>, with_vscode: bool) -> Result<Vec<(String, bool)>> {
+pub fn run(
+    folder: &Path,
+    language: &str,
+    extension: &str,
+    own: Option<&Path>,
+    with_vscode: bool,
+) -> Result<Vec<(String, bool)>> {
     let mut files = built_in(language).unwrap_or_default();
     if let Some(path) = own {
         let templates = open_folder(path)?;

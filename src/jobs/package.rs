@@ -51,10 +51,16 @@ impl Workshop<'_> {
         }
         let mut languages = self.builder.languages.clone();
         let include = self.package.include.iter().cloned().chain(grader.map(PathBuf::from)).collect();
-        languages.customise("cpp", &Customisation { flags: self.package.cpp_flags.clone(), include, ..Customisation::default() }, false)?;
+        languages.customise(
+            "cpp",
+            &Customisation { flags: self.package.cpp_flags.clone(), include, ..Customisation::default() },
+            false,
+        )?;
         let read = |path: &Path| std::fs::File::open(path).and_then(read_source).at("read", path);
         let mut sources = Sources::single(&within, read(path)?);
-        sources.files.extend(self.package.generated_headers.iter().map(|(name, text)| (name.clone(), text.clone().into())));
+        sources
+            .files
+            .extend(self.package.generated_headers.iter().map(|(name, text)| (name.clone(), text.clone().into())));
         if let Some(grader) = grader {
             sources.units.push("grader/grader.cpp".into());
             sources.files.insert("grader/grader.cpp".into(), read(&grader.join("grader.cpp"))?);
@@ -67,9 +73,16 @@ impl Workshop<'_> {
     pub fn unsupported(&self, path: &Path) -> Option<String> {
         let files: Vec<_> = walkdir::WalkDir::new(path).into_iter().flatten().map(|entry| entry.into_path()).collect();
         let languages = || files.iter().filter_map(|file| self.builder.languages.of_file(file));
-        let first_line = std::fs::read(path).unwrap_or_default().split(|byte| *byte == b'\n').next().map(<[u8]>::to_vec).unwrap_or_default();
+        let first_line = std::fs::read(path)
+            .unwrap_or_default()
+            .split(|byte| *byte == b'\n')
+            .next()
+            .map(<[u8]>::to_vec)
+            .unwrap_or_default();
         let reason = match languages().next() {
-            _ if first_line.starts_with(b"#!") && first_line.trim_ascii_end().ends_with(b"python2") => "Python 2 is not supported",
+            _ if first_line.starts_with(b"#!") && first_line.trim_ascii_end().ends_with(b"python2") => {
+                "Python 2 is not supported"
+            }
             None => "its language is not supported",
             Some(language) if !language.has_sandbox() && !self.builder.native => "its language needs --native",
             Some(_) => return None,
@@ -80,7 +93,12 @@ impl Workshop<'_> {
     /// Builds helpers, all of which must compile.
     pub fn helpers(&self, role: &str, paths: &[PathBuf]) -> Result<Vec<Checker>> {
         let programs = self.builder.open_all(paths, |_, path| self.open(path, None))?;
-        programs.into_iter().map(|program| program.required(role).map(drop).map(|()| Checker { program, protocol: self.package.protocol })).collect()
+        programs
+            .into_iter()
+            .map(|program| {
+                program.required(role).map(drop).map(|()| Checker { program, protocol: self.package.protocol })
+            })
+            .collect()
     }
 
     /// Builds listed solutions.
@@ -93,22 +111,43 @@ impl Workshop<'_> {
         observer(Event::Started("building the package's programs", None));
         let checkers = self.helpers("checker", &self.package.checkers)?;
         let interactor = self.helpers("interactor", self.package.interactor.as_slice())?.pop();
-        let judge = Judge { rules: Rules { helper_time: Some(HELPER_TIME), ..rules }, checkers, interactor, oracle: None };
+        let judge =
+            Judge { rules: Rules { helper_time: Some(HELPER_TIME), ..rules }, checkers, interactor, oracle: None };
         match &self.package.data {
-            Data::Ready(suite) => Ok(Ready { suite: Suite::with_entries(&suite.path, suite.entries.clone())?, judge, faults: Vec::new(), hashes_matched: 0, generated: None }),
+            Data::Ready(suite) => Ok(Ready {
+                suite: Suite::with_entries(&suite.path, suite.entries.clone())?,
+                judge,
+                faults: Vec::new(),
+                hashes_matched: 0,
+                generated: None,
+            }),
             Data::Planned { cases, reference, hashes } => self.generate(judge, cases, reference, hashes, observer),
         }
     }
 
-    fn generate(&self, judge: Judge, cases: &[Planned], reference: &Path, hashes: &BTreeMap<String, String>, observer: Observer) -> Result<Ready> {
-        let mut paths: Vec<_> = cases.iter().filter(|case| case.seed.is_some()).map(|case| case.source.clone()).collect();
+    fn generate(
+        &self,
+        judge: Judge,
+        cases: &[Planned],
+        reference: &Path,
+        hashes: &BTreeMap<String, String>,
+        observer: Observer,
+    ) -> Result<Ready> {
+        let mut paths: Vec<_> =
+            cases.iter().filter(|case| case.seed.is_some()).map(|case| case.source.clone()).collect();
         paths.dedup();
         paths.push(reference.into());
-        let programs: BTreeMap<_, _> = paths.iter().map(PathBuf::as_path).zip(self.helpers("program", &paths)?).collect();
+        let programs: BTreeMap<_, _> =
+            paths.iter().map(PathBuf::as_path).zip(self.helpers("program", &paths)?).collect();
         let run = |path: &Path, arguments, input, case: &str| {
             let program = &programs[path].program;
-            let (outcome, output) = program.required("program")?.capture(&Invocation { arguments, ..judge.helper_invocation() }, input)?;
-            if outcome.ending == Ending::Success { Ok(output) } else { Err(invalid!("{} failed on {case}: {}", program.name, describe(&outcome))) }
+            let (outcome, output) =
+                program.required("program")?.capture(&Invocation { arguments, ..judge.helper_invocation() }, input)?;
+            if outcome.ending == Ending::Success {
+                Ok(output)
+            } else {
+                Err(invalid!("{} failed on {case}: {}", program.name, describe(&outcome)))
+            }
         };
         let folder = self.builder.home.scratch()?;
         observer(Event::Started("generating", Some(cases.len() as u64)));
@@ -119,17 +158,27 @@ impl Workshop<'_> {
             };
             let answer = run(reference, Vec::new(), input.clone(), &case.name)?;
             let mut faults = Vec::new();
-            for (name, bytes, maker) in [(format!("{}.in", case.name), input, &*case.source), (format!("{}.out", case.name), answer, reference)] {
+            for (name, bytes, maker) in
+                [(format!("{}.in", case.name), input, &*case.source), (format!("{}.out", case.name), answer, reference)]
+            {
                 std::fs::write(folder.path().join(&name), &bytes).at("write", folder.path().join(&name))?;
                 // An answer to another input was bound to differ, and is not the solution's fault.
                 if hashes.get(&name) != Some(&hex::encode(Sha256::digest(&bytes))) && faults.is_empty() {
-                    faults.push(format!("{name}, made by {}, does not have the hash in hash.json", maker.file_name().unwrap_or_default().display()));
+                    faults.push(format!(
+                        "{name}, made by {}, does not have the hash in hash.json",
+                        maker.file_name().unwrap_or_default().display()
+                    ));
                 }
             }
             observer(Event::Stepped);
             Ok(faults)
         })?;
-        let entry = |case: &Planned| Entry { name: case.name.clone(), input: format!("{}.in", case.name), answer: Some(format!("{}.out", case.name)), ..Entry::default() };
+        let entry = |case: &Planned| Entry {
+            name: case.name.clone(),
+            input: format!("{}.in", case.name),
+            answer: Some(format!("{}.out", case.name)),
+            ..Entry::default()
+        };
         let suite = Suite::with_entries(folder.path(), cases.iter().map(entry).collect())?;
         let hashes_matched = 2 * faults.iter().filter(|faults| faults.is_empty()).count();
         Ok(Ready { suite, judge, faults: faults.concat(), hashes_matched, generated: Some(folder) })

@@ -52,7 +52,8 @@ pub fn in_order<T, R: Send>(
             caught_up.notify_all();
         }
         state.sleepers += 1;
-        let mut state = caught_up.wait_while(guard, |state| state.end.is_none() && index >= state.next + WINDOW).unwrap();
+        let mut state =
+            caught_up.wait_while(guard, |state| state.end.is_none() && index >= state.next + WINDOW).unwrap();
         state.sleepers -= 1;
         if state.end.is_some() {
             return;
@@ -64,13 +65,18 @@ pub fn in_order<T, R: Send>(
         // A broadcast job cannot be stolen, so a worker never starts another's loop while it
         // waits for nested parallel work, such as Cranelift's.
         let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).stack_size(8 << 20).build();
-        pool.map_err(|error| Error::Setup(format!("cannot start {workers} threads: {error}; lower --jobs")))?.broadcast(|_| worker());
+        pool.map_err(|error| Error::Setup(format!("cannot start {workers} threads: {error}; lower --jobs")))?
+            .broadcast(|_| worker());
     }
     delivery.into_inner().unwrap().end.unwrap_or(Ok(()))
 }
 
 /// All the results, in order.
-pub fn map<T, R: Send>(workers: usize, items: impl Iterator<Item = T> + Send, work: impl Fn(T) -> Result<R> + Sync) -> Result<Vec<R>> {
+pub fn map<T, R: Send>(
+    workers: usize,
+    items: impl Iterator<Item = T> + Send,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
     let mut results = Vec::new();
     in_order(workers, items, work, |result| {
         results.push(result);

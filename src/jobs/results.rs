@@ -24,7 +24,11 @@ impl Report {
 
     /// `programs` are all that took part.
     pub fn new<'a>(programs: impl IntoIterator<Item = &'a Program>, solutions: Vec<SolutionResult>) -> Self {
-        Self { schema: Self::SCHEMA, meter: program::meter(programs.into_iter().map(|program| &program.toolchain)), solutions }
+        Self {
+            schema: Self::SCHEMA,
+            meter: program::meter(programs.into_iter().map(|program| &program.toolchain)),
+            solutions,
+        }
     }
 }
 
@@ -67,13 +71,26 @@ impl SolutionResult {
     pub fn new(program: &Program) -> Self {
         let detail = program.built.as_ref().err().cloned();
         let verdict = if detail.is_some() { Verdict::CE } else { Verdict::SKIP };
-        let (approach, declared) = program.blueprint.as_ref().map(|blueprint| declared_in(blueprint.main_text())).unwrap_or_default();
+        let (approach, declared) =
+            program.blueprint.as_ref().map(|blueprint| declared_in(blueprint.main_text())).unwrap_or_default();
         Self { verdict, detail, approach, declared, ..Self::named(program.name.clone(), program.sandboxed) }
     }
 
     /// An empty result.
     pub fn named(name: String, sandboxed: bool) -> Self {
-        Self { name, verdict: Verdict::SKIP, sandboxed, detail: None, score: None, approach: None, declared: None, cases: Vec::new(), native_differences: None, not_run: 0, estimate: None }
+        Self {
+            name,
+            verdict: Verdict::SKIP,
+            sandboxed,
+            detail: None,
+            score: None,
+            approach: None,
+            declared: None,
+            cases: Vec::new(),
+            native_differences: None,
+            not_run: 0,
+            estimate: None,
+        }
     }
 
     /// How many cases it passed.
@@ -142,14 +159,17 @@ impl Points {
     /// Fails if a group has no case among `names`: it is probably misspelt.
     pub fn check<'a>(&self, names: impl Iterator<Item = &'a String> + Clone) -> crate::Result<()> {
         let empty = self.0.keys().find(|group| !names.clone().any(|name| Self::covers(group, name)));
-        empty.map_or(Ok(()), |group| Err(crate::invalid!("fuelrun.toml gives points to the group `{group}`, which has no cases")))
+        empty.map_or(Ok(()), |group| {
+            Err(crate::invalid!("fuelrun.toml gives points to the group `{group}`, which has no cases"))
+        })
     }
 
     /// `None` if no group carries points. `names` are all the cases, including any that were not run.
     pub fn score<'a>(&self, cases: &[CaseResult], names: impl Iterator<Item = &'a String> + Clone) -> Option<Score> {
         let earned = |(group, worth): (&String, &GroupPoints)| {
             let total = names.clone().filter(|name| Self::covers(group, name)).count();
-            let passed = cases.iter().filter(|case| case.verdict == Verdict::AC && Self::covers(group, &case.name)).count();
+            let passed =
+                cases.iter().filter(|case| case.verdict == Verdict::AC && Self::covers(group, &case.name)).count();
             let share = match worth.scoring {
                 Scoring::PerCase => passed as f64 / total.max(1) as f64,
                 Scoring::AllOrNothing => f64::from(passed == total && total > 0),
@@ -157,6 +177,10 @@ impl Points {
             (group.clone(), worth.points * share)
         };
         let groups: BTreeMap<_, _> = self.0.iter().map(earned).collect();
-        (!groups.is_empty()).then(|| Score { score: groups.values().sum(), max_score: self.0.values().map(|worth| worth.points).sum(), groups })
+        (!groups.is_empty()).then(|| Score {
+            score: groups.values().sum(),
+            max_score: self.0.values().map(|worth| worth.points).sum(),
+            groups,
+        })
     }
 }

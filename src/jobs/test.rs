@@ -64,7 +64,11 @@ pub struct Plan {
 /// Judges every solution on every case. Each case is read once, however many solutions there are.
 pub fn run(judge: &Judge, solutions: &[Program], cases: &dyn Cases, plan: Plan, observer: Observer) -> Result<Report> {
     let mut results: Vec<_> = solutions.iter().map(SolutionResult::new).collect();
-    let built: Vec<_> = solutions.iter().enumerate().filter_map(|(index, solution)| Some((index, solution.built.as_ref().ok()?))).collect();
+    let built: Vec<_> = solutions
+        .iter()
+        .enumerate()
+        .filter_map(|(index, solution)| Some((index, solution.built.as_ref().ok()?)))
+        .collect();
     observer(Event::Started("judging", Some((built.len() * cases.count()) as u64)));
     let pairs = (0..cases.count()).flat_map(|index| {
         let loaded: Arc<OnceLock<Case>> = Arc::default();
@@ -88,21 +92,26 @@ pub fn run(judge: &Judge, solutions: &[Program], cases: &dyn Cases, plan: Plan, 
         });
         failure.map_or_else(|| Ok((index, *solution, Some(judge.judge(executable, case)?))), Err)
     };
-    in_order(plan.workers.min(built.len() * cases.count()), pairs, work, |(index, solution, result): (_, _, Option<CaseResult>)| {
-        let Some(mut result) = result.filter(|_| !has_ended(solution, index)) else {
-            results[solution].not_run += 1;
-            observer(Event::Stepped);
-            return GO_ON;
-        };
-        if plan.fail_fast && result.verdict.is_failure() {
-            ended.write().unwrap().insert((solution, cases.group(index)));
-        }
-        with_evidence[solution] += usize::from(result.evidence.is_some());
-        result.evidence.take_if(|_| with_evidence[solution] > MOST_EVIDENCE);
-        observer(Event::Judged(&result));
-        results[solution].cases.push(result);
-        GO_ON
-    })?;
+    in_order(
+        plan.workers.min(built.len() * cases.count()),
+        pairs,
+        work,
+        |(index, solution, result): (_, _, Option<CaseResult>)| {
+            let Some(mut result) = result.filter(|_| !has_ended(solution, index)) else {
+                results[solution].not_run += 1;
+                observer(Event::Stepped);
+                return GO_ON;
+            };
+            if plan.fail_fast && result.verdict.is_failure() {
+                ended.write().unwrap().insert((solution, cases.group(index)));
+            }
+            with_evidence[solution] += usize::from(result.evidence.is_some());
+            result.evidence.take_if(|_| with_evidence[solution] > MOST_EVIDENCE);
+            observer(Event::Judged(&result));
+            results[solution].cases.push(result);
+            GO_ON
+        },
+    )?;
     for (index, _) in built {
         results[index].verdict = Verdict::overall(&results[index].cases);
     }

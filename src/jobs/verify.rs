@@ -61,10 +61,15 @@ fn slowest(solution: &SolutionResult) -> f64 {
 pub fn run(workshop: &Workshop, rules: Rules, time_is_given: bool, observer: Observer) -> Result<Verification> {
     let (package, workers) = (workshop.package, workshop.builder.workers());
     let mut unsupported = package.unsupported.clone();
-    let mut is_supported = |path: &std::path::Path| workshop.unsupported(path).map(|reason| unsupported.push(reason)).is_none();
+    let mut is_supported =
+        |path: &std::path::Path| workshop.unsupported(path).map(|reason| unsupported.push(reason)).is_none();
     let validators: Vec<_> = package.validators.iter().filter(|path| is_supported(path)).cloned().collect();
-    let (accepted, others): (Vec<_>, Vec<_>) =
-        package.solutions.iter().filter(|listed| is_supported(&listed.path)).cloned().partition(|listed| listed.permitted == [Verdict::AC]);
+    let (accepted, others): (Vec<_>, Vec<_>) = package
+        .solutions
+        .iter()
+        .filter(|listed| is_supported(&listed.path))
+        .cloned()
+        .partition(|listed| listed.permitted == [Verdict::AC]);
 
     let Ready { suite, mut judge, mut faults, hashes_matched, generated: _kept } = workshop.ready(rules, observer)?;
     let validators = workshop.helpers("validator", &validators)?;
@@ -73,8 +78,10 @@ pub fn run(workshop: &Workshop, rules: Rules, time_is_given: bool, observer: Obs
     let complaints = parallel::map(workers, suite.entries.iter(), |entry| {
         let mut case = suite.load(entry, &judge);
         case.input = suite.read(&entry.input, true).unwrap_or_default();
-        let mut complaints = Vec::from_iter(if let Answer::Faulty(reason) = &case.answer { Some(reason.clone()) } else { None });
-        complaints.extend((entry.answer.is_none() && judge.interactor.is_none()).then(|| "it has no answer file".into()));
+        let mut complaints =
+            Vec::from_iter(if let Answer::Faulty(reason) = &case.answer { Some(reason.clone()) } else { None });
+        complaints
+            .extend((entry.answer.is_none() && judge.interactor.is_none()).then(|| "it has no answer file".into()));
         for validator in &validators {
             complaints.extend(validator.validate(&judge.helper_invocation(), &case)?);
         }
@@ -83,37 +90,63 @@ pub fn run(workshop: &Workshop, rules: Rules, time_is_given: bool, observer: Obs
     })?;
     faults.extend(complaints.concat());
 
-    let judge_all = |judge: &Judge, listed: &[Listed]| test::run(judge, &workshop.solutions(listed)?, &suite, Plan { workers, fail_fast: false }, observer);
+    let judge_all = |judge: &Judge, listed: &[Listed]| {
+        test::run(judge, &workshop.solutions(listed)?, &suite, Plan { workers, fail_fast: false }, observer)
+    };
     let (to_limit, to_too_slow) = package.margins;
     let limit_for = |slowest: f64| (slowest * to_limit).ceil().max(1.0);
     let mut report = judge_all(&judge, &accepted)?;
-    let slowest_accepted = report.solutions.iter().filter(|solution| solution.verdict == Verdict::AC).map(slowest).reduce(f64::max);
-    let time_limit = slowest_accepted.filter(|_| !time_is_given).map_or(judge.rules.limits.time.as_secs_f64(), limit_for);
+    let slowest_accepted =
+        report.solutions.iter().filter(|solution| solution.verdict == Verdict::AC).map(slowest).reduce(f64::max);
+    let time_limit =
+        slowest_accepted.filter(|_| !time_is_given).map_or(judge.rules.limits.time.as_secs_f64(), limit_for);
 
     // The others run past the limit, to show by how much they miss it.
     judge.rules.limits.time = Duration::from_secs_f64(time_limit * to_too_slow);
     let mut rest = judge_all(&judge, &others)?;
     for solution in rest.solutions.iter_mut().filter(|solution| solution.verdict != Verdict::CE) {
         let was_rejected_first = |verdict| judge.interactor.is_some() && verdict == Verdict::WA;
-        for case in solution.cases.iter_mut().filter(|case| case.cost.seconds > Some(time_limit) && !was_rejected_first(case.verdict)) {
+        for case in solution
+            .cases
+            .iter_mut()
+            .filter(|case| case.cost.seconds > Some(time_limit) && !was_rejected_first(case.verdict))
+        {
             (case.verdict, case.detail) = (Verdict::TLE, Some("time limit exceeded".into()));
         }
         solution.verdict = Verdict::overall(&solution.cases);
     }
     let too_slow = others.iter().zip(&rest.solutions).filter(|(listed, _)| listed.required == [Verdict::TLE]);
     // One that waits for ever is too slow under any limit.
-    let waits = |solution: &SolutionResult| solution.cases.iter().any(|case| case.verdict == Verdict::TLE && case.cost.seconds < Some(time_limit));
-    let fastest_too_slow = too_slow.filter(|(_, solution)| !waits(solution)).map(|(_, solution)| slowest(solution)).reduce(f64::min);
-    let suggested_time_limit = slowest_accepted.map(limit_for).filter(|limit| fastest_too_slow.is_none_or(|slow| slow >= limit * to_too_slow * 0.999));
+    let waits = |solution: &SolutionResult| {
+        solution.cases.iter().any(|case| case.verdict == Verdict::TLE && case.cost.seconds < Some(time_limit))
+    };
+    let fastest_too_slow =
+        too_slow.filter(|(_, solution)| !waits(solution)).map(|(_, solution)| slowest(solution)).reduce(f64::min);
+    let suggested_time_limit = slowest_accepted
+        .map(limit_for)
+        .filter(|limit| fastest_too_slow.is_none_or(|slow| slow >= limit * to_too_slow * 0.999));
 
     report.meter = std::cmp::max_by_key(report.meter, rest.meter, String::len);
     report.solutions.append(&mut rest.solutions);
     let expectations = accepted.iter().chain(&others).zip(&report.solutions).map(|(listed, solution)| {
         let verdicts = || solution.cases.iter().map(|case| case.verdict);
         let has_required = listed.required.is_empty() || verdicts().any(|verdict| listed.required.contains(&verdict));
-        let met = solution.verdict != Verdict::CE && has_required && verdicts().all(|verdict| listed.permitted.contains(&verdict));
+        let met = solution.verdict != Verdict::CE
+            && has_required
+            && verdicts().all(|verdict| listed.permitted.contains(&verdict));
         Expectation { required: listed.required.clone(), met }
     });
     let (expectations, validators) = (expectations.collect(), validators.len());
-    Ok(Verification { report, expectations, faults, unsupported, hashes_matched, validators, time_limit, slowest_accepted, fastest_too_slow, suggested_time_limit })
+    Ok(Verification {
+        report,
+        expectations,
+        faults,
+        unsupported,
+        hashes_matched,
+        validators,
+        time_limit,
+        slowest_accepted,
+        fastest_too_slow,
+        suggested_time_limit,
+    })
 }

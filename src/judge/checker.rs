@@ -56,7 +56,8 @@ impl Checker {
             Protocol::Icpc => output.clone(),
             Protocol::Verifier => [&case.input[..], output].concat().into(),
         };
-        let (outcome, printed) = self.program.required("checker")?.capture(&self.invocation(base, case, answer, output.clone()), input)?;
+        let (outcome, printed) =
+            self.program.required("checker")?.capture(&self.invocation(base, case, answer, output.clone()), input)?;
         Ok(self.ruling("checker", &outcome, &printed))
     }
 
@@ -64,7 +65,10 @@ impl Checker {
     /// verdict changes when the output is offered as the answer.
     pub(super) fn check_without_answer(&self, base: &Invocation, case: &Case, output: &Bytes) -> Result<Ruling> {
         let ruling = self.check(base, case, Bytes::new(), output)?;
-        if ruling.verdict != Verdict::AC && self.protocol != Protocol::Verifier && self.check(base, case, output.clone(), output)?.verdict == Verdict::AC {
+        if ruling.verdict != Verdict::AC
+            && self.protocol != Protocol::Verifier
+            && self.check(base, case, output.clone(), output)?.verdict == Verdict::AC
+        {
             return Ok(Ruling::new(Verdict::SKIP, "there is no answer, and the checker needs one"));
         }
         Ok(ruling)
@@ -73,21 +77,34 @@ impl Checker {
     pub(super) fn ruling(&self, role: &str, outcome: &Outcome, printed: &[u8]) -> Ruling {
         let feedback = outcome.files.get(ICPC_MESSAGE).map(|message| String::from_utf8_lossy(message));
         let said = String::from_utf8_lossy(&printed[..printed.len().min(1000)]);
-        let message = [feedback.as_deref().unwrap_or_default(), &outcome.stderr, &said].into_iter().map(str::trim).find(|text| !text.is_empty());
-        let message: String = message.unwrap_or_default().lines().take(3).collect::<Vec<_>>().join(" ").chars().take(300).collect();
+        let message = [feedback.as_deref().unwrap_or_default(), &outcome.stderr, &said]
+            .into_iter()
+            .map(str::trim)
+            .find(|text| !text.is_empty());
+        let message: String =
+            message.unwrap_or_default().lines().take(3).collect::<Vec<_>>().join(" ").chars().take(300).collect();
         let fault = |what: String| Ruling::new(Verdict::JE, format!("the {role} {} {what}", self.program.name));
         let Some(status) = outcome.ending.status().filter(|_| crash_message(outcome).is_none()) else {
             return fault(format!("failed: {}", describe(outcome)));
         };
-        let rejected = |verdict| Ruling::new(verdict, if message.is_empty() { format!("the {role} rejects it") } else { format!("{role}: {message}") });
+        let rejected = |verdict| {
+            Ruling::new(
+                verdict,
+                if message.is_empty() { format!("the {role} rejects it") } else { format!("{role}: {message}") },
+            )
+        };
         match (self.protocol, status, said.trim()) {
             (Protocol::Testlib, 0, _) | (Protocol::Icpc, 42, _) | (Protocol::Verifier, 0, "OK") => Ruling::ACCEPTED,
             // testlib's 4 and 8 are kinds of presentation error.
-            (Protocol::Testlib, 1 | 2 | 4 | 8, _) | (Protocol::Icpc, 43, _) | (Protocol::Verifier, 0, "ANS") => rejected(Verdict::WA),
+            (Protocol::Testlib, 1 | 2 | 4 | 8, _) | (Protocol::Icpc, 43, _) | (Protocol::Verifier, 0, "ANS") => {
+                rejected(Verdict::WA)
+            }
             (Protocol::Verifier, 0, "TLE") => rejected(Verdict::TLE),
             (Protocol::Verifier, 0, "RTE") => rejected(Verdict::RE),
             (Protocol::Verifier, 0, _) => fault(format!("printed `{message}`, not OK, ANS, TLE or RTE")),
-            (Protocol::Testlib, 42 | 43, _) => fault(format!("ended with exit code {status}; it needs --checker-protocol icpc")),
+            (Protocol::Testlib, 42 | 43, _) => {
+                fault(format!("ended with exit code {status}; it needs --checker-protocol icpc"))
+            }
             _ => fault(format!("ended with exit code {status}: {message}")),
         }
     }
@@ -97,8 +114,21 @@ impl Checker {
         let invocation = Invocation { arguments: case.rules.validator_arguments.clone(), ..base.clone() };
         let (outcome, _) = self.program.required("validator")?.capture(&invocation, case.input.clone())?;
         // Outside an ICPC package either convention may be met, and neither rejects with the other's code.
-        let is_valid = outcome.ending.status().is_some_and(|status| status == 42 || (status == 0 && self.protocol != Protocol::Icpc));
-        let said = outcome.stderr.lines().last().filter(|_| outcome.ending.status().is_some() && crash_message(&outcome).is_none());
-        Ok((!is_valid).then(|| format!("the validator {} rejects the input: {}", self.program.name, said.map_or_else(|| describe(&outcome), String::from))))
+        let is_valid = outcome
+            .ending
+            .status()
+            .is_some_and(|status| status == 42 || (status == 0 && self.protocol != Protocol::Icpc));
+        let said = outcome
+            .stderr
+            .lines()
+            .last()
+            .filter(|_| outcome.ending.status().is_some() && crash_message(&outcome).is_none());
+        Ok((!is_valid).then(|| {
+            format!(
+                "the validator {} rejects the input: {}",
+                self.program.name,
+                said.map_or_else(|| describe(&outcome), String::from)
+            )
+        }))
     }
 }

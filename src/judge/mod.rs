@@ -72,7 +72,11 @@ struct Trial {
 impl Judge {
     /// The comparison that applies to a case.
     pub fn comparison(&self, rules: &CaseRules, answer: &Answer) -> Comparison {
-        let recorded = if let Answer::Digest(digest) = answer { Some(Comparison { mode: digest.mode, ..Comparison::default() }) } else { None };
+        let recorded = if let Answer::Digest(digest) = answer {
+            Some(Comparison { mode: digest.mode, ..Comparison::default() })
+        } else {
+            None
+        };
         self.rules.comparison.or(rules.comparison).or(recorded).unwrap_or_default()
     }
 
@@ -90,9 +94,16 @@ impl Judge {
     }
 
     /// Runs a program on a case's input, as a solution is run, under `invocation`'s limits.
-    pub fn execute<S: Sink>(&self, program: &Executable, case: &Case, mut invocation: Invocation, output: S) -> Result<(Outcome, S)> {
+    pub fn execute<S: Sink>(
+        &self,
+        program: &Executable,
+        case: &Case,
+        mut invocation: Invocation,
+        output: S,
+    ) -> Result<(Outcome, S)> {
         let mut input = case.input.clone();
-        invocation.arguments = self.rules.arguments.iter().map(|argument| argument.replace(INPUT_FILE, &case.file_name)).collect();
+        invocation.arguments =
+            self.rules.arguments.iter().map(|argument| argument.replace(INPUT_FILE, &case.file_name)).collect();
         if self.rules.arguments.iter().any(|argument| argument.contains(INPUT_FILE)) {
             invocation.files.push((case.file_name.clone(), std::mem::take(&mut input)));
         }
@@ -116,7 +127,8 @@ impl Judge {
         match (&self.oracle, &case.answer) {
             (_, Answer::Faulty(_)) => {}
             (Some(oracle), _) => {
-                let (outcome, output) = self.execute(oracle.required("reference")?, &case, self.helper_invocation(), Vec::new())?;
+                let (outcome, output) =
+                    self.execute(oracle.required("reference")?, &case, self.helper_invocation(), Vec::new())?;
                 case.answer = match outcome.ending {
                     Ending::Success => Answer::Text(output.into()),
                     Ending::Exit(_, None) if self.rules.ignore_exit_code => Answer::Text(output.into()),
@@ -128,9 +140,15 @@ impl Judge {
                 if !comparison.suits_digests() || self.helpers().next().is_some() {
                     case.answer = Answer::Faulty("the answer is only a digest, which serves tokens, lines or exact with no tolerance or checker; use --oracle".into());
                 } else if comparison.mode != digest.mode {
-                    case.answer = Answer::Faulty(format!("its digest was made for --compare {}; run `fuelrun hash --compare {}` again", digest.mode, comparison.mode));
+                    case.answer = Answer::Faulty(format!(
+                        "its digest was made for --compare {}; run `fuelrun hash --compare {}` again",
+                        digest.mode, comparison.mode
+                    ));
                 } else if blake3::hash(&case.input).to_hex().as_str() != digest.input {
-                    case.answer = Answer::Faulty(format!("{} has changed since its answer was digested; run `fuelrun hash` again", case.file_name));
+                    case.answer = Answer::Faulty(format!(
+                        "{} has changed since its answer was digested; run `fuelrun hash` again",
+                        case.file_name
+                    ));
                 }
             }
             _ => {}
@@ -141,19 +159,47 @@ impl Judge {
     /// Judges a solution on a prepared case.
     pub fn judge(&self, solution: &Executable, case: &Case) -> Result<CaseResult> {
         let Trial { outcome, ruling, output, dialogue } = match (&case.answer, &self.interactor) {
-            (Answer::Faulty(reason), _) => return Ok(CaseResult { group: case.group.clone(), ..CaseResult::without_run(&case.name, Verdict::JE, reason) }),
+            (Answer::Faulty(reason), _) => {
+                return Ok(CaseResult {
+                    group: case.group.clone(),
+                    ..CaseResult::without_run(&case.name, Verdict::JE, reason)
+                });
+            }
             (_, Some(interactor)) => self.interact(solution, interactor, case)?,
             (_, None) => self.try_alone(solution, case)?,
         };
         let timer = outcome.stderr.lines().rev().filter(|_| self.rules.timer).find(|line| line.contains("Time:"));
-        let timer = timer.and_then(|line| line.split(' ').nth(1)?.trim().parse().ok()).filter(|seconds: &f64| seconds.is_finite());
-        let evidence = (ruling.verdict.is_failure() || self.rules.keep_evidence)
-            .then(|| Box::new(Evidence { input: Excerpt::start(&case.input), difference: ruling.difference, stderr: outcome.stderr, dialogue }));
-        let counts = self.rules.count_allocations && self.interactor.is_none() && solution.is_sandboxed() && !ruling.verdict.is_failure();
-        let counted = counts.then(|| self.execute(solution, case, self.invocation(case).measuring(), ())).transpose()?;
+        let timer = timer
+            .and_then(|line| line.split(' ').nth(1)?.trim().parse().ok())
+            .filter(|seconds: &f64| seconds.is_finite());
+        let evidence = (ruling.verdict.is_failure() || self.rules.keep_evidence).then(|| {
+            Box::new(Evidence {
+                input: Excerpt::start(&case.input),
+                difference: ruling.difference,
+                stderr: outcome.stderr,
+                dialogue,
+            })
+        });
+        let counts = self.rules.count_allocations
+            && self.interactor.is_none()
+            && solution.is_sandboxed()
+            && !ruling.verdict.is_failure();
+        let counted =
+            counts.then(|| self.execute(solution, case, self.invocation(case).measuring(), ())).transpose()?;
         let allocated = counted.and_then(|(outcome, ())| outcome.measured).map(|measured| measured.bytes);
         let (name, group) = (case.name.clone(), case.group.clone());
-        Ok(CaseResult { name, verdict: ruling.verdict, cost: outcome.cost, detail: ruling.detail, group, label: None, timer, allocated, evidence, output })
+        Ok(CaseResult {
+            name,
+            verdict: ruling.verdict,
+            cost: outcome.cost,
+            detail: ruling.detail,
+            group,
+            label: None,
+            timer,
+            allocated,
+            evidence,
+            output,
+        })
     }
 
     fn try_alone(&self, solution: &Executable, case: &Case) -> Result<Trial> {
@@ -171,7 +217,13 @@ impl Judge {
             (_, Some(comparer), _) => Ok(Ruling::of_difference(comparer.finish())),
             (Answer::Digest(wanted), _, Some(digester)) => Ok(match digester.finish(&[]) {
                 found if found.answer == wanted.answer => Ruling::ACCEPTED,
-                found => Ruling::new(Verdict::WA, format!("the output ({} bytes) does not have the digest of the answer ({} bytes)", found.size, wanted.size)),
+                found => Ruling::new(
+                    Verdict::WA,
+                    format!(
+                        "the output ({} bytes) does not have the digest of the answer ({} bytes)",
+                        found.size, wanted.size
+                    ),
+                ),
             }),
             _ if !self.checkers.is_empty() => self.ask_checkers(case, &output),
             (Answer::Text(answer), ..) => Ok(Ruling::of_difference(compare_unordered(&comparison, answer, &output))),
@@ -195,7 +247,11 @@ impl Judge {
                 _ => (checker.check_without_answer(&base, case, output)?, &[][..]),
             };
             if ruling.verdict != Verdict::AC {
-                ruling.difference = Some(Difference { detail: String::new(), expected: Excerpt::start(answer), actual: Excerpt::start(output) });
+                ruling.difference = Some(Difference {
+                    detail: String::new(),
+                    expected: Excerpt::start(answer),
+                    actual: Excerpt::start(output),
+                });
                 return Ok(ruling);
             }
         }
@@ -214,10 +270,14 @@ impl Judge {
         let ruling = interactor.ruling("interactor", &other, &[]);
         // What a native interactor has seen is unknown, but a limit is never the result of its rejection.
         let hit_limit = matches!(outcome.ending, Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit);
-        let followed_solution = other.saw_end_of_input || other.ending == Ending::Deadlock || (hit_limit && (!partner.is_sandboxed() || ruling.verdict == Verdict::JE));
+        let followed_solution = other.saw_end_of_input
+            || other.ending == Ending::Deadlock
+            || (hit_limit && (!partner.is_sandboxed() || ruling.verdict == Verdict::JE));
         let ruling = match Ruling::of_failure(&outcome) {
             Some(failure) if followed_solution || ruling.verdict == Verdict::AC => failure,
-            None if ruling.verdict == Verdict::AC => self.ask_checkers(case, other.files.get(checker::INTERACTOR_RESULT).unwrap_or(&Bytes::new()))?,
+            None if ruling.verdict == Verdict::AC => {
+                self.ask_checkers(case, other.files.get(checker::INTERACTOR_RESULT).unwrap_or(&Bytes::new()))?
+            }
             _ => ruling,
         };
         Ok(Trial { outcome, ruling, output: None, dialogue: conversation.dialogue })

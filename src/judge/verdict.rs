@@ -65,7 +65,11 @@ impl Ruling {
     }
 
     pub fn of_difference(difference: Option<Difference>) -> Self {
-        difference.map_or(Self::ACCEPTED, |found| Self { verdict: Verdict::WA, detail: Some(found.detail.clone()), difference: Some(found) })
+        difference.map_or(Self::ACCEPTED, |found| Self {
+            verdict: Verdict::WA,
+            detail: Some(found.detail.clone()),
+            difference: Some(found),
+        })
     }
 
     /// The ruling on a solution that did not end well.
@@ -86,8 +90,12 @@ impl Ruling {
 pub(super) fn crash_message(outcome: &Outcome) -> Option<&str> {
     match &outcome.ending {
         Ending::Exit(_, Some(cause)) => Some(cause),
-        Ending::Exit(..) if outcome.stderr.contains("Traceback (most recent call last)") => outcome.stderr.lines().last(),
-        Ending::Exit(..) => outcome.stderr.lines().find(|line| ["panic: ", "fatal error: ", "Exception in thread"].iter().any(|start| line.starts_with(start))),
+        Ending::Exit(..) if outcome.stderr.contains("Traceback (most recent call last)") => {
+            outcome.stderr.lines().last()
+        }
+        Ending::Exit(..) => outcome.stderr.lines().find(|line| {
+            ["panic: ", "fatal error: ", "Exception in thread"].iter().any(|start| line.starts_with(start))
+        }),
         _ => None,
     }
 }
@@ -133,14 +141,26 @@ pub struct CaseResult {
 impl CaseResult {
     /// The result of a run that nothing checks.
     pub fn of_run(name: &str, outcome: &Outcome) -> Self {
-        let (verdict, detail) = Ruling::of_failure(outcome).map_or((Verdict::SKIP, None), |ruling| (ruling.verdict, ruling.detail));
+        let (verdict, detail) =
+            Ruling::of_failure(outcome).map_or((Verdict::SKIP, None), |ruling| (ruling.verdict, ruling.detail));
         Self { cost: outcome.cost, detail, ..Self::without_run(name, verdict, "") }
     }
 
     /// A result for which nothing was run.
     pub fn without_run(name: impl Into<String>, verdict: Verdict, detail: impl Into<String>) -> Self {
         let (name, detail) = (name.into(), Some(detail.into()));
-        Self { name, verdict, cost: Cost::default(), detail, group: String::new(), label: None, timer: None, allocated: None, evidence: None, output: None }
+        Self {
+            name,
+            verdict,
+            cost: Cost::default(),
+            detail,
+            group: String::new(),
+            label: None,
+            timer: None,
+            allocated: None,
+            evidence: None,
+            output: None,
+        }
     }
 }
 

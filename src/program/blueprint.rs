@@ -60,7 +60,9 @@ impl Builder {
     pub fn follow(&self, name: String, blueprint: &Blueprint) -> Result<Program> {
         match blueprint {
             Blueprint::Module(wasm) => self.load_module(name, wasm.clone()),
-            Blueprint::Source { language, flags, sources } => self.build(name, &self.language_for(language, flags, sources)?, sources),
+            Blueprint::Source { language, flags, sources } => {
+                self.build(name, &self.language_for(language, flags, sources)?, sources)
+            }
         }
     }
 }

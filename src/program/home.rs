@@ -33,7 +33,8 @@ impl Home {
         let root = named.or_else(|| Some(dirs::cache_dir()?.join("fuelrun")));
         let root = root.ok_or_else(|| Error::Setup("there is no cache folder; set FUELRUN_HOME".into()))?;
         let cache_limit = std::env::var("FUELRUN_CACHE_LIMIT").map_or(Ok(DEFAULT_CACHE_LIMIT), |size| {
-            parse_size::parse_size(&size).map_err(|_| invalid!("FUELRUN_CACHE_LIMIT is `{size}`; give a size such as 2GiB"))
+            parse_size::parse_size(&size)
+                .map_err(|_| invalid!("FUELRUN_CACHE_LIMIT is `{size}`; give a size such as 2GiB"))
         })?;
         Ok(Self { root: std::path::absolute(&root).at("find", &root)?, cache_limit, unchecked: 0.into() })
     }
@@ -93,7 +94,9 @@ impl Home {
 
     fn list(&self, folder: &str) -> Vec<(SystemTime, u64, PathBuf)> {
         let entries = fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.metadata().and_then(|file| Ok((file.modified()?, file.len(), entry.path()))).ok()).collect()
+        entries
+            .filter_map(|entry| entry.metadata().and_then(|file| Ok((file.modified()?, file.len(), entry.path()))).ok())
+            .collect()
     }
 
     /// Drops the entries that were used longest ago, but none that a build may be using now.

@@ -102,10 +102,14 @@ impl Languages {
     /// program. Its commands never run without `--native` in any case.
     pub fn customise(&mut self, name: &str, wanted: &Customisation, trusted: bool) -> Result<()> {
         if !self.0.contains_key(name) && (wanted.extensions.is_empty() || wanted.run.is_none()) {
-            return Err(invalid!("`{name}` is not a built-in language ({}), so it needs `extensions` and `run`", self.names()));
+            return Err(invalid!(
+                "`{name}` is not a built-in language ({}), so it needs `extensions` and `run`",
+                self.names()
+            ));
         }
         self.0.values_mut().for_each(|other| other.extensions.retain(|taken| !wanted.extensions.contains(taken)));
-        let language = self.0.entry(name.into()).or_insert_with(|| Language { name: name.into(), ..Language::default() });
+        let language =
+            self.0.entry(name.into()).or_insert_with(|| Language { name: name.into(), ..Language::default() });
         let mut flags = Vec::new();
         for define in &wanted.defines {
             let prefix = language.define.as_ref().ok_or_else(|| invalid!("{name} has no defines; use `flags`"))?;

@@ -43,7 +43,9 @@ pub struct Program {
 impl Program {
     /// The executable of a program that judging relies on, whose `role` a failure names.
     pub fn required(&self, role: &str) -> Result<&Executable> {
-        self.built.as_ref().map_err(|message| invalid!("the {role} {} does not compile:\n{}", self.name, message.trim_end()))
+        self.built
+            .as_ref()
+            .map_err(|message| invalid!("the {role} {} does not compile:\n{}", self.name, message.trim_end()))
     }
 }
 
@@ -100,7 +102,9 @@ impl Builder {
         match self.sandbox.get() {
             Some(sandbox) => Ok(sandbox),
             // Setting up a runtime runs guests on every core.
-            None => Sandbox::new(self.workers.max(runtime::PARALLEL_GUESTS)).map(|made| self.sandbox.get_or_init(|| made)),
+            None => {
+                Sandbox::new(self.workers.max(runtime::PARALLEL_GUESTS)).map(|made| self.sandbox.get_or_init(|| made))
+            }
         }
     }
 
@@ -112,11 +116,17 @@ impl Builder {
         }
         let words = if path.is_file() { vec![program.into()] } else { shlex::split(program).unwrap_or_default() };
         let first = Path::new(words.first().map_or("", String::as_str));
-        let found = if platform::is_executable(first) { std::path::absolute(first).ok() } else { which::which(first).ok() };
+        let found =
+            if platform::is_executable(first) { std::path::absolute(first).ok() } else { which::which(first).ok() };
         let Some(executable) = found else {
             return Err(match first.is_file() {
-                true if words.len() == 1 => invalid!("{program} is not executable, and no language has its extension; see `fuelrun test --help`"),
-                true => invalid!("{} is not executable; name a source file alone, or start the command line with its interpreter", first.display()),
+                true if words.len() == 1 => invalid!(
+                    "{program} is not executable, and no language has its extension; see `fuelrun test --help`"
+                ),
+                true => invalid!(
+                    "{} is not executable; name a source file alone, or start the command line with its interpreter",
+                    first.display()
+                ),
                 false => invalid!("{program}: no such file or command; check the path"),
             });
         };
@@ -127,7 +137,14 @@ impl Builder {
         }
         let words = [executable.into()].into_iter().chain(words[1..].iter().map(Into::into)).collect();
         let built = Ok(Executable::Native(NativeCommand { words, build: None }));
-        Ok(Program { name: display_name(program), built, sandboxed: false, toolchain: None, identity: identity.finalize(), blueprint: None })
+        Ok(Program {
+            name: display_name(program),
+            built,
+            sandboxed: false,
+            toolchain: None,
+            identity: identity.finalize(),
+            blueprint: None,
+        })
     }
 
     /// Whether a file's extension makes it source, or a module, rather than a native program.
@@ -140,21 +157,34 @@ impl Builder {
     pub fn open_file(&self, path: &Path) -> Result<Program> {
         let name = display_name(&path.to_string_lossy());
         if path.is_dir() {
-            let files = walkdir::WalkDir::new(path).sort_by_file_name().into_iter().flatten().filter(|entry| entry.path().is_file());
-            let names = files.filter_map(|entry| Some(entry.path().strip_prefix(path).ok()?.to_str()?.to_owned())).collect();
-            let (language, sources) = self.gather_folder(names, |name| File::open(path.join(name))).map_err(|error| invalid!("{name}: {error}"))?;
+            let files = walkdir::WalkDir::new(path)
+                .sort_by_file_name()
+                .into_iter()
+                .flatten()
+                .filter(|entry| entry.path().is_file());
+            let names =
+                files.filter_map(|entry| Some(entry.path().strip_prefix(path).ok()?.to_str()?.to_owned())).collect();
+            let (language, sources) = self
+                .gather_folder(names, |name| File::open(path.join(name)))
+                .map_err(|error| invalid!("{name}: {error}"))?;
             return self.build(name, language, &sources.complete(language, Some(path))?);
         }
         if !self.is_source(path) {
             return match self.native {
                 true => self.open(&path.to_string_lossy()),
-                false => Err(invalid!("{name} would run outside the sandbox, which a folder's own files can ask for only with --native")),
+                false => Err(invalid!(
+                    "{name} would run outside the sandbox, which a folder's own files can ask for only with --native"
+                )),
             };
         }
         let Some(language) = self.languages.of_file(path) else {
             let wasm = std::fs::read(path).at("read", path)?;
             let program = self.load_module(name, wasm.into())?;
-            return program.built.as_ref().map_err(|reason| invalid!("{}: {reason}", path.display())).map(|_| program.clone());
+            return program
+                .built
+                .as_ref()
+                .map_err(|reason| invalid!("{}: {reason}", path.display()))
+                .map(|_| program.clone());
         };
         let text = File::open(path).and_then(read_source).at("read", path)?;
         let sources = Sources::single(path.file_name().unwrap_or_default().to_string_lossy(), text);
@@ -162,11 +192,18 @@ impl Builder {
     }
 
     /// Makes one program of the files with these names.
-    pub fn gather_folder<R: std::io::Read>(&self, names: Vec<String>, open: impl Fn(&str) -> std::io::Result<R>) -> Result<(&Language, Sources)> {
+    pub fn gather_folder<R: std::io::Read>(
+        &self,
+        names: Vec<String>,
+        open: impl Fn(&str) -> std::io::Result<R>,
+    ) -> Result<(&Language, Sources)> {
         let languages = names.iter().filter_map(|name| self.languages.of_file(name.as_ref()));
         let languages: Vec<_> = itertools::Itertools::unique_by(languages, |language| &language.name).collect();
         let [language] = languages[..] else {
-            return Err(invalid!("the folder has source files in {} languages, and a program needs exactly one", languages.len()));
+            return Err(invalid!(
+                "the folder has source files in {} languages, and a program needs exactly one",
+                languages.len()
+            ));
         };
         let (mut files, mut size) = (std::collections::BTreeMap::new(), 0);
         for name in names.into_iter().filter(|name| belongs_to(language, name.as_ref())) {
@@ -180,12 +217,18 @@ impl Builder {
     }
 
     /// Opens several programs at once.
-    pub fn open_all<T: Sync>(&self, programs: &[T], open: impl Fn(&Self, &T) -> Result<Program> + Sync) -> Result<Vec<Program>> {
+    pub fn open_all<T: Sync>(
+        &self,
+        programs: &[T],
+        open: impl Fn(&Self, &T) -> Result<Program> + Sync,
+    ) -> Result<Vec<Program>> {
         // Plain threads: Cranelift uses rayon's, which must not wait for each other's locks.
         let next = std::sync::atomic::AtomicUsize::new(0);
         let results: Vec<_> = programs.iter().map(|_| OnceLock::new()).collect();
         let work = || {
-            while let Some((program, result)) = programs.iter().zip(&results).nth(next.fetch_add(1, std::sync::atomic::Ordering::Relaxed)) {
+            while let Some((program, result)) =
+                programs.iter().zip(&results).nth(next.fetch_add(1, std::sync::atomic::Ordering::Relaxed))
+            {
                 result.get_or_init(|| open(self, program));
             }
         };

@@ -44,7 +44,8 @@ fn read_file(path: &Path) -> Option<Bytes> {
 /// Whether a file of a program's folder can be part of a program in `language`.
 pub fn belongs_to(language: &Language, path: &Path) -> bool {
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    language.extensions.iter().any(|own| own == extension) || (language.neighbours == Neighbours::Includes && HEADERS.contains(&extension))
+    language.extensions.iter().any(|own| own == extension)
+        || (language.neighbours == Neighbours::Includes && HEADERS.contains(&extension))
 }
 
 /// Where headers from elsewhere are staged, in a subfolder for each place.
@@ -63,14 +64,20 @@ impl Sources {
         static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmain\s*\(|__main__"));
         let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
         let units: Vec<_> = files.keys().filter(is_unit).collect();
-        let called_main = |name: &&String| ["main", "__main__"].contains(&name.rsplit_once('.').unwrap_or_default().0.to_lowercase().as_str());
+        let called_main = |name: &&String| {
+            ["main", "__main__"].contains(&name.rsplit_once('.').unwrap_or_default().0.to_lowercase().as_str())
+        };
         let tests: [&dyn Fn(&&String) -> bool; 3] = [&|_| true, &called_main, &|name| STARTS.is_match(&files[*name])];
-        let main = tests.iter().find_map(|test| itertools::Itertools::exactly_one(units.iter().copied().filter(test)).ok());
-        let main = main.ok_or_else(|| invalid!("cannot tell which of {} is the main file; call it main", itertools::join(&units, ", ")))?;
+        let main =
+            tests.iter().find_map(|test| itertools::Itertools::exactly_one(units.iter().copied().filter(test)).ok());
+        let main = main.ok_or_else(|| {
+            invalid!("cannot tell which of {} is the main file; call it main", itertools::join(&units, ", "))
+        })?;
         // A file that another one includes, or that is a program of its own, is not linked in.
         let is_linked = |name: &&String| {
             let quoted = format!("{}\"", name.rsplit('/').next().unwrap_or(name));
-            !STARTS.is_match(&files[*name]) && !files.values().any(|text| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+            !STARTS.is_match(&files[*name])
+                && !files.values().any(|text| memchr::memmem::find(text, quoted.as_bytes()).is_some())
         };
         let others = units.iter().copied().filter(|name| *name != main).filter(is_linked);
         Ok(Self { units: [main].into_iter().chain(others).cloned().collect(), files })
@@ -100,7 +107,8 @@ impl Sources {
     /// Adds everything that these files pull in: from the folder `beside` if there is one, from the
     /// language's include folders and packages, and from the guest SDK.
     pub fn complete(mut self, language: &Language, beside: Option<&Path>) -> Result<Self> {
-        let mut pending: Vec<_> = self.files.keys().map(|name| (name.clone(), beside.map(|folder| folder.join(name)))).collect();
+        let mut pending: Vec<_> =
+            self.files.keys().map(|name| (name.clone(), beside.map(|folder| folder.join(name)))).collect();
         let mut size = self.size();
         while let Some((name, origin)) = pending.pop().filter(|_| size <= MOST_SOURCE) {
             let file = Scanned { name: &name, text: &self.files[&name], origin: origin.as_deref() };
@@ -140,7 +148,9 @@ pub(super) fn pattern(text: &str) -> Regex {
 
 /// The text of each match's first group that took part.
 fn matches<'a>(pattern: &'a Regex, text: &'a [u8]) -> impl Iterator<Item = &'a str> {
-    pattern.captures_iter(text).filter_map(|found| std::str::from_utf8(found.iter().skip(1).flatten().next()?.as_bytes()).ok())
+    pattern
+        .captures_iter(text)
+        .filter_map(|found| std::str::from_utf8(found.iter().skip(1).flatten().next()?.as_bytes()).ok())
 }
 
 /// Joins by text alone. `None` if that is absolute or reaches too far up.
@@ -172,7 +182,8 @@ impl Scanned<'_> {
 
     fn includes(&self, language: &Language) -> Vec<Candidate> {
         // A macro may hold a header's name. Conditions are ignored: a file too many does no harm.
-        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)"#));
+        static INCLUDE: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"#[ \t]*(?:include|define[ \t]+\w+)[ \t]*["<]([^">\r\n]+)"#));
         let mut candidates = Vec::new();
         for path in matches(&INCLUDE, self.text) {
             let is_header = belongs_to(language, path.as_ref());
@@ -181,7 +192,9 @@ impl Scanned<'_> {
             if is_header || (is_bare && path.starts_with("atcoder/")) {
                 candidates.extend(self.sibling(path));
             }
-            for (index, folder) in language.include.iter().enumerate().filter(|_| (is_header || is_bare) && !path.contains("..")) {
+            for (index, folder) in
+                language.include.iter().enumerate().filter(|_| (is_header || is_bare) && !path.contains(".."))
+            {
                 candidates.extend(join(&format!("{INCLUDES}/{index:03}"), path).map(|name| (name, folder.join(path))));
             }
         }
@@ -189,28 +202,45 @@ impl Scanned<'_> {
     }
 
     fn imports(&self, language: &Language, beside: Option<&Path>) -> Result<Vec<Candidate>> {
-        static IMPORT: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r#"\bfrom[ \t]+(\w+)[\w.]*[ \t]+import\b|\bimport[ \t]+([\w., \t]+)|(?:import_module|__import__)\(\s*['"](\w+)"#));
+        static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"\bfrom[ \t]+(\w+)[\w.]*[ \t]+import\b|\bimport[ \t]+([\w., \t]+)|(?:import_module|__import__)\(\s*['"](\w+)"#,
+            )
+        });
         let mut candidates = Vec::new();
         if beside.is_none() && language.include.is_empty() && language.packages.is_empty() {
             return Ok(candidates);
         }
         for clause in matches(&IMPORT, self.text).flat_map(|list| list.split(',')) {
-            let Some(module) = clause.trim().split(['.', ' ', '\t']).next().filter(|module| !module.is_empty()) else { continue };
+            let Some(module) = clause.trim().split(['.', ' ', '\t']).next().filter(|module| !module.is_empty()) else {
+                continue;
+            };
             let mut roots: Vec<_> = beside.map(|folder| ("", folder.to_owned())).into_iter().collect();
             let own_folder = &self.name[..self.name.rfind('/').map_or(0, |slash| slash + 1)];
-            roots.extend(self.origin.and_then(Path::parent).filter(|_| !own_folder.is_empty()).map(|folder| (own_folder, folder.into())));
+            roots.extend(
+                self.origin
+                    .and_then(Path::parent)
+                    .filter(|_| !own_folder.is_empty())
+                    .map(|folder| (own_folder, folder.into())),
+            );
             roots.extend(language.include.iter().map(|folder| ("site-packages/", folder.clone())));
             let is_wanted = |package: &&String| Path::new(package).file_stem() == Some(module.as_ref());
             for package in language.packages.iter().filter(is_wanted) {
                 roots.push(("site-packages/", folder_holding(package)?));
             }
-            let installed = language.packages_if_installed.iter().filter(is_wanted).flat_map(|package| folder_holding(package));
+            let installed =
+                language.packages_if_installed.iter().filter(is_wanted).flat_map(|package| folder_holding(package));
             roots.extend(installed.map(|folder| ("site-packages/", folder)));
             for (prefix, root) in roots {
                 candidates.push((format!("{prefix}{module}.py"), root.join(format!("{module}.py"))));
                 for entry in walkdir::WalkDir::new(root.join(module)).into_iter().flatten() {
-                    if let Some(path) = entry.path().strip_prefix(&root).ok().and_then(Path::to_str).filter(|path| path.ends_with(".py")) {
+                    if let Some(path) = entry
+                        .path()
+                        .strip_prefix(&root)
+                        .ok()
+                        .and_then(Path::to_str)
+                        .filter(|path| path.ends_with(".py"))
+                    {
                         candidates.push((format!("{prefix}{path}"), entry.path().into()));
                     }
                 }
@@ -222,7 +252,8 @@ impl Scanned<'_> {
     fn modules(&self) -> Vec<Candidate> {
         static MODULE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\bmod\s+(\w+)\s*;|"([\w./-]+)\.rs""#));
         let stem = Path::new(self.name).file_stem().unwrap_or_default().to_string_lossy();
-        let paths = matches(&MODULE, self.text).flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs"), format!("{stem}/{name}.rs")]);
+        let paths = matches(&MODULE, self.text)
+            .flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs"), format!("{stem}/{name}.rs")]);
         paths.filter_map(|path| self.sibling(&path)).collect()
     }
 }
@@ -239,7 +270,11 @@ fn folder_holding(package: &str) -> Result<PathBuf> {
         } else {
             let output = Command::new("python3").args(["-c", FIND, package]).current_dir("/").output();
             let output = output.ok().filter(|output| output.status.success());
-            let output = output.ok_or_else(|| invalid!("the package {package} is not installed; run `python3 -m pip install {package}`, or give its path"))?;
+            let output = output.ok_or_else(|| {
+                invalid!(
+                    "the package {package} is not installed; run `python3 -m pip install {package}`, or give its path"
+                )
+            })?;
             String::from_utf8_lossy(&output.stdout).as_ref().into()
         };
         found.insert(package.into(), path.parent().unwrap_or(&path).into());

@@ -15,7 +15,12 @@ use crate::judge::{CaseResult, Verdict};
 pub fn case_line(case: &CaseResult, width: usize) -> String {
     let Cost { seconds: time, memory, .. } = case.cost;
     let status = styled(verdict_style(case.verdict), format!("{:<4}", case.verdict));
-    let mut line = format!("{status} {:<width$} {:>9} {:>9}", inline(&case.name), or_dash(case.timer.or(time), seconds), or_dash(memory, bytes));
+    let mut line = format!(
+        "{status} {:<width$} {:>9} {:>9}",
+        inline(&case.name),
+        or_dash(case.timer.or(time), seconds),
+        or_dash(memory, bytes)
+    );
     line.extend(case.label.as_ref().map(|label| styled(DIM, format!("  [{label}]"))));
     line.extend(case.detail.as_ref().map(|detail| format!("  {}", shortened(detail, 110))));
     line + "\n"
@@ -25,11 +30,21 @@ pub fn case_line(case: &CaseResult, width: usize) -> String {
 pub fn tree(cases: &[CaseResult]) -> String {
     let mut text = String::new();
     for group in cases.chunk_by(|one, next| one.group == next.group) {
-        add_line!(text, "{}", styled(BOLD, if group[0].group.is_empty() { ".".into() } else { inline(&group[0].group) }));
+        add_line!(
+            text,
+            "{}",
+            styled(BOLD, if group[0].group.is_empty() { ".".into() } else { inline(&group[0].group) })
+        );
         for (index, case) in group.iter().enumerate() {
             let branch = if index + 1 < group.len() { glyph("├──", "|--") } else { glyph("└──", "`--") };
-            let result = if case.verdict == Verdict::AC { "passed".into() } else { format!("failed ({})", case.verdict) };
-            add_line!(text, "{branch} {} {}", inline(case.name.rsplit('/').next().unwrap_or_default()), styled(verdict_style(case.verdict), result));
+            let result =
+                if case.verdict == Verdict::AC { "passed".into() } else { format!("failed ({})", case.verdict) };
+            add_line!(
+                text,
+                "{branch} {} {}",
+                inline(case.name.rsplit('/').next().unwrap_or_default()),
+                styled(verdict_style(case.verdict), result)
+            );
         }
     }
     text
@@ -61,7 +76,9 @@ pub(super) fn diff_lines(Difference { expected, actual, .. }: &Difference) -> Ve
 
 /// What the solution and the interactor said.
 pub fn dialogue(utterances: &[Utterance], most_lines: usize) -> String {
-    let lines = utterances.iter().flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' })));
+    let lines = utterances
+        .iter()
+        .flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' })));
     section("dialogue (> solution, < interactor)", preview(&lines.collect::<String>(), most_lines))
 }
 
@@ -72,8 +89,18 @@ pub fn explanation(case: &CaseResult, rerun: &str, whole_dialogue: bool) -> Stri
     if let Some(evidence) = &case.evidence {
         text += &section("input", excerpt_lines(&evidence.input));
         if let Some(difference) = &evidence.difference {
-            let style = |sign| if sign == '-' { GREEN } else if sign == '+' { RED } else { DIM };
-            let lines = diff_lines(difference).into_iter().map(|(sign, number, line)| styled(style(sign), format!("{number:>3} {sign} {line}")));
+            let style = |sign| {
+                if sign == '-' {
+                    GREEN
+                } else if sign == '+' {
+                    RED
+                } else {
+                    DIM
+                }
+            };
+            let lines = diff_lines(difference)
+                .into_iter()
+                .map(|(sign, number, line)| styled(style(sign), format!("{number:>3} {sign} {line}")));
             text += &section("diff (- expected, + output)", lines);
         }
         if !evidence.dialogue.is_empty() {
@@ -88,7 +115,11 @@ pub fn explanation(case: &CaseResult, rerun: &str, whole_dialogue: bool) -> Stri
 /// The end of a program's standard error, where its last words are.
 pub(super) fn stderr(text: &str) -> String {
     let start = text.trim_end().rmatch_indices('\n').nth(14).map_or(0, |(end, _)| end + 1);
-    if text.is_empty() { String::new() } else { section(if start > 0 { "stderr (its end)" } else { "stderr" }, preview(&text[start..], 20)) }
+    if text.is_empty() {
+        String::new()
+    } else {
+        section(if start > 0 { "stderr (its end)" } else { "stderr" }, preview(&text[start..], 20))
+    }
 }
 
 /// A solution's name, with the mark of a native one.
@@ -106,10 +137,14 @@ pub fn groups(cases: &[CaseResult]) -> String {
         let times: Vec<_> = group.iter().filter_map(|case| case.timer.or(case.cost.seconds)).collect();
         let average = mean(times.iter().copied());
         let squares = |average: f64| times.iter().map(|time| (time - average).powi(2)).sum::<f64>();
-        let deviation = average.filter(|_| times.len() > 1).map(|average| (squares(average) / (times.len() - 1) as f64).sqrt());
+        let deviation =
+            average.filter(|_| times.len() > 1).map(|average| (squares(average) / (times.len() - 1) as f64).sqrt());
         let counts = tally(group).into_iter().map(|(kind, count)| format!("{} {count}/{}", verdict(kind), group.len()));
         let name = if group[0].group.is_empty() { ".".into() } else { inline(&group[0].group) };
-        [name, itertools::join(counts, ", ")].into_iter().chain([average, times.iter().copied().reduce(f64::max), deviation].map(|time| or_dash(time, seconds))).collect()
+        [name, itertools::join(counts, ", ")]
+            .into_iter()
+            .chain([average, times.iter().copied().reduce(f64::max), deviation].map(|time| or_dash(time, seconds)))
+            .collect()
     });
     table([header(&["group", "verdicts", "mean", "max", "deviation"])].into_iter().chain(rows), 2..5)
 }
@@ -118,13 +153,29 @@ pub fn groups(cases: &[CaseResult]) -> String {
 pub fn summary(solution: &SolutionResult) -> String {
     let mut text = solution.detail.as_ref().map(|message| printable(message.trim_end()) + "\n").unwrap_or_default();
     let mut parts = vec![format!("{} of {} passed", solution.passed(), solution.cases.len() + solution.not_run)];
-    parts.extend(tally(&solution.cases).into_iter().filter(|(kind, _)| *kind != Verdict::AC).map(|(kind, count)| format!("{count} {kind}")));
+    parts.extend(
+        tally(&solution.cases)
+            .into_iter()
+            .filter(|(kind, _)| *kind != Verdict::AC)
+            .map(|(kind, count)| format!("{count} {kind}")),
+    );
     parts.extend((solution.not_run > 0).then(|| format!("{} not run", solution.not_run)));
-    parts.extend(solution.score.as_ref().map(|score| format!("{} of {} points", super::grade::points(score.score), score.max_score)));
+    parts.extend(
+        solution
+            .score
+            .as_ref()
+            .map(|score| format!("{} of {} points", super::grade::points(score.score), score.max_score)),
+    );
     parts.extend(solution.seconds().reduce(f64::max).map(|time| format!("slowest {}", seconds(time))));
     parts.extend(solution.memory().max().map(|memory| format!("peak {}", bytes(memory))));
     let outcome = if solution.verdict == Verdict::CE { "does not compile".into() } else { parts.join(", ") };
-    add_line!(text, "{} {}: {outcome}{}", verdict(solution.verdict), styled(BOLD, inline(&solution.name)), native_mark(solution.sandboxed));
+    add_line!(
+        text,
+        "{} {}: {outcome}{}",
+        verdict(solution.verdict),
+        styled(BOLD, inline(&solution.name)),
+        native_mark(solution.sandboxed)
+    );
     text
 }
 
@@ -132,7 +183,12 @@ pub fn summary(solution: &SolutionResult) -> String {
 pub fn cross_check(name: &str, differing: usize, total: usize) -> String {
     match differing {
         0 => format!("{}: the native build does the same on all {}\n", inline(name), plural(total, "case")),
-        _ => format!("{}: {} on {differing} of {}; a diff expects the native output\n", inline(name), styled(RED, "the native build differs"), plural(total, "case")),
+        _ => format!(
+            "{}: {} on {differing} of {}; a diff expects the native output\n",
+            inline(name),
+            styled(RED, "the native build differs"),
+            plural(total, "case")
+        ),
     }
 }
 
@@ -150,7 +206,12 @@ pub fn group_digests(groups: &[GroupDigest], algorithm: Algorithm, folder: &std:
     for group in groups {
         add_line!(text, "Group: {}", inline(folder.join(&group.group).to_string_lossy().trim_end_matches('/')));
         group.cases.iter().filter(|case| case.verdict.is_failure()).for_each(|case| text += &case_line(case, 0));
-        add_line!(text, "{} checksum: {:.8}", if algorithm == Algorithm::Sha256 { "sha-256" } else { "blake3" }, group.digest);
+        add_line!(
+            text,
+            "{} checksum: {:.8}",
+            if algorithm == Algorithm::Sha256 { "sha-256" } else { "blake3" },
+            group.digest
+        );
     }
     text
 }

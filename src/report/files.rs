@@ -49,7 +49,10 @@ impl ResultFile {
                 Format::Html => Box::new(Page { file, solutions: Vec::new(), cells: 0, left_out: 0 }),
             })
         };
-        Ok(Self { path: path.into(), encoder: File::create(path).map(BufWriter::new).and_then(start).at("write", path)? })
+        Ok(Self {
+            path: path.into(),
+            encoder: File::create(path).map(BufWriter::new).and_then(start).at("write", path)?,
+        })
     }
 
     /// Adds the next result.
@@ -84,7 +87,11 @@ impl Encoder for Lines {
 /// Text that no spreadsheet takes for a formula.
 fn cell(text: &str) -> String {
     let text = printable(text);
-    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with('\t') { format!("'{text}") } else { text }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with('\t') {
+        format!("'{text}")
+    } else {
+        text
+    }
 }
 
 struct Gradebook(csv::Writer<BufWriter<File>>, Vec<String>);
@@ -101,11 +108,26 @@ impl Gradebook {
 impl Encoder for Gradebook {
     fn add(&mut self, graded: &Graded) -> io::Result<()> {
         // Without points, each case is worth one.
-        let (score, most) = graded.score.as_ref().map_or((graded.passed as f64, graded.total as f64), |score| (score.score, score.max_score));
+        let (score, most) = graded
+            .score
+            .as_ref()
+            .map_or((graded.passed as f64, graded.total as f64), |score| (score.score, score.max_score));
         let texts = [&graded.id, &graded.problem].map(|id| cell(&id_text(id)));
-        let figures = [graded.verdict.to_string(), graded.passed.to_string(), graded.total.to_string(), super::grade::points(score), most.to_string(), graded.sandboxed.to_string()];
-        let groups = self.1.iter().map(|group| super::grade::points(graded.score.as_ref().map_or(0.0, |score| score.groups[group])));
-        Ok(self.0.write_record(texts.into_iter().chain(figures).chain([cell(&super::grade::first_failure(graded))]).chain(groups))?)
+        let figures = [
+            graded.verdict.to_string(),
+            graded.passed.to_string(),
+            graded.total.to_string(),
+            super::grade::points(score),
+            most.to_string(),
+            graded.sandboxed.to_string(),
+        ];
+        let groups = self
+            .1
+            .iter()
+            .map(|group| super::grade::points(graded.score.as_ref().map_or(0.0, |score| score.groups[group])));
+        Ok(self.0.write_record(
+            texts.into_iter().chain(figures).chain([cell(&super::grade::first_failure(graded))]).chain(groups),
+        )?)
     }
 
     fn finish(&mut self, _: &str) -> io::Result<()> {
@@ -138,20 +160,41 @@ impl Encoder for Junit {
         let name = inline(&id_text(&graded.id));
         let build = [CaseResult::without_run("build", graded.verdict, graded.detail.clone().unwrap_or_default())];
         let cases = if graded.cases.is_empty() { &build[..] } else { &graded.cases };
-        let counted = |element| cases.iter().filter(|case| element_for(case.verdict) == Some(element)).count().to_string();
-        let totals = [("tests", cases.len().to_string()), ("failures", counted("failure")), ("errors", counted("error")), ("skipped", counted("skipped"))];
-        let suite = self.0.create_element("testsuite").with_attribute(("name", &*name)).with_attributes(totals.iter().map(|(key, value)| (*key, &**value)));
+        let counted =
+            |element| cases.iter().filter(|case| element_for(case.verdict) == Some(element)).count().to_string();
+        let totals = [
+            ("tests", cases.len().to_string()),
+            ("failures", counted("failure")),
+            ("errors", counted("error")),
+            ("skipped", counted("skipped")),
+        ];
+        let suite = self
+            .0
+            .create_element("testsuite")
+            .with_attribute(("name", &*name))
+            .with_attributes(totals.iter().map(|(key, value)| (*key, &**value)));
         suite.write_inner_content(|xml| {
             let sandboxed = [("name", "sandboxed"), ("value", if graded.sandboxed { "true" } else { "false" })];
-            xml.create_element("properties").write_inner_content(|xml| xml.create_element("property").with_attributes(sandboxed).write_empty().map(drop))?;
+            xml.create_element("properties").write_inner_content(|xml| {
+                xml.create_element("property").with_attributes(sandboxed).write_empty().map(drop)
+            })?;
             for case in cases {
                 let time = format!("{:.6}", case.cost.seconds.unwrap_or(0.0));
-                let test = xml.create_element("testcase").with_attributes([("name", &*inline(&case.name)), ("classname", &name), ("time", &time)]);
+                let test = xml.create_element("testcase").with_attributes([
+                    ("name", &*inline(&case.name)),
+                    ("classname", &name),
+                    ("time", &time),
+                ]);
                 let detail = printable(case.detail.as_deref().unwrap_or_default());
                 let kind = case.verdict.to_string();
                 let about = [("type", &*kind), ("message", detail.lines().next().unwrap_or_default())];
                 match element_for(case.verdict) {
-                    Some(element) => test.write_inner_content(|xml| xml.create_element(element).with_attributes(about).write_text_content(BytesText::new(&detail)).map(drop)),
+                    Some(element) => test.write_inner_content(|xml| {
+                        xml.create_element(element)
+                            .with_attributes(about)
+                            .write_text_content(BytesText::new(&detail))
+                            .map(drop)
+                    }),
                     None => test.write_empty(),
                 }?;
             }
@@ -182,12 +225,20 @@ impl Encoder for Page {
         }
         self.cells += graded.cases.len();
         let Graded { verdict, score, detail, cases, .. } = graded.clone();
-        self.solutions.push(SolutionResult { verdict, score, detail, cases, ..SolutionResult::named(id_text(&graded.id), graded.sandboxed) });
+        self.solutions.push(SolutionResult {
+            verdict,
+            score,
+            detail,
+            cases,
+            ..SolutionResult::named(id_text(&graded.id), graded.sandboxed)
+        });
         Ok(())
     }
 
     fn finish(&mut self, meter: &str) -> io::Result<()> {
-        self.file.write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes()).and_then(|()| self.file.flush())
+        self.file
+            .write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes())
+            .and_then(|()| self.file.flush())
     }
 }
 

@@ -23,7 +23,14 @@ pub(super) fn first_failure(graded: &Graded) -> String {
     let case = graded.cases.iter().find(|case| case.verdict == graded.verdict && case.verdict.is_failure());
     let of_case = case.map(|case| format!("{}: {}", case.name, case.detail.as_deref().unwrap_or_default()));
     let message = graded.detail.as_deref().unwrap_or_default();
-    of_case.unwrap_or_else(|| message.lines().find(|line| line.to_lowercase().contains("error")).or(message.lines().next()).unwrap_or_default().into())
+    of_case.unwrap_or_else(|| {
+        message
+            .lines()
+            .find(|line| line.to_lowercase().contains("error"))
+            .or(message.lines().next())
+            .unwrap_or_default()
+            .into()
+    })
 }
 
 impl Table {
@@ -47,13 +54,28 @@ impl Table {
     /// The table and the totals. pass@k is for batches whose submissions are samples.
     pub fn finish(self, summary: &Summary, with_pass_at_k: bool) -> String {
         let more = summary.total() - self.rows.len() as u64;
-        let mut text = table([header(&["submission", "verdict", "passed", "slowest", "memory", "first failure"])].into_iter().chain(self.rows), 2..5);
+        let mut text = table(
+            [header(&["submission", "verdict", "passed", "slowest", "memory", "first failure"])]
+                .into_iter()
+                .chain(self.rows),
+            2..5,
+        );
         text.extend((more > 0).then(|| format!("and {more} more; --out or --csv lists them all\n")));
         let counts = summary.verdicts.iter().map(|(kind, count)| format!("{count} {}", verdict(*kind)));
         let reused = if summary.reused > 0 { format!(" ({} already judged)", summary.reused) } else { String::new() };
-        add_line!(text, "{}: {}{reused}{}", plural(summary.total(), "submission"), itertools::join(counts, ", "), native_mark(!self.is_native));
+        add_line!(
+            text,
+            "{}: {}{reused}{}",
+            plural(summary.total(), "submission"),
+            itertools::join(counts, ", "),
+            native_mark(!self.is_native)
+        );
         if with_pass_at_k {
-            add_line!(text, "{}", itertools::join(summary.pass_at_k().iter().map(|(k, share)| format!("pass@{k} {share:.4}")), "  "));
+            add_line!(
+                text,
+                "{}",
+                itertools::join(summary.pass_at_k().iter().map(|(k, share)| format!("pass@{k} {share:.4}")), "  ")
+            );
         }
         text
     }

@@ -13,8 +13,17 @@ const FAILURES_SHOWN: usize = 5;
 
 fn failure(case: &CaseResult) -> Value {
     let evidence = case.evidence.as_deref().cloned().unwrap_or_default();
-    let diff = evidence.difference.iter().flat_map(diff_lines).map(|(sign, number, line)| context! { sign => sign.to_string(), number, line });
-    let dialogue: String = evidence.dialogue.iter().flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' }))).take(60).collect();
+    let diff = evidence
+        .difference
+        .iter()
+        .flat_map(diff_lines)
+        .map(|(sign, number, line)| context! { sign => sign.to_string(), number, line });
+    let dialogue: String = evidence
+        .dialogue
+        .iter()
+        .flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' })))
+        .take(60)
+        .collect();
     context! {
         name => printable(&case.name),
         verdict => case.verdict.to_string(),
@@ -35,7 +44,10 @@ fn plots(estimate: &Estimate, declared: Option<&str>) -> Vec<Value> {
         let (least, most) = (points.iter().map(value).min().map(show), points.iter().map(value).max().map(show));
         context! { title, text, dots => dots.collect::<Vec<_>>(), least, most, first => points.first().map(|point| point.n), last => points.last().map(|point| point.n) }
     };
-    vec![plot("Time", finding(&estimate.time, declared.0), |point| point.fuel, count), plot("Space", finding(&estimate.space, declared.1), |point| point.memory, bytes)]
+    vec![
+        plot("Time", finding(&estimate.time, declared.0), |point| point.fuel, count),
+        plot("Space", finding(&estimate.space, declared.1), |point| point.memory, bytes),
+    ]
 }
 
 /// The page for these solutions, which says that `left_out` more are not on it.
@@ -65,6 +77,10 @@ pub fn page(solutions: &[SolutionResult], left_out: usize, meter: &str) -> Strin
         }
     });
     // The name's extension turns escaping on.
-    let page = Environment::new().render_named_str("page.html", include_str!("page.html"), context! { solutions => rows.collect::<Vec<_>>(), left_out, meter });
+    let page = Environment::new().render_named_str(
+        "page.html",
+        include_str!("page.html"),
+        context! { solutions => rows.collect::<Vec<_>>(), left_out, meter },
+    );
     page.expect("the template is valid")
 }

@@ -16,18 +16,24 @@ fn counts<'a>(cases: impl Iterator<Item = &'a CaseResult>) -> (usize, usize) {
 /// Each method's cases and counts, and each failing generated input. `rerun` gives the command for a method and a case.
 pub fn problem(result: &ProblemResult, rerun: impl Fn(&str, &CaseResult) -> String) -> String {
     let mut text = String::new();
-    for solution in result.report.solutions.iter().filter(|solution| !solution.cases.is_empty() || solution.verdict == Verdict::CE) {
+    for solution in
+        result.report.solutions.iter().filter(|solution| !solution.cases.is_empty() || solution.verdict == Verdict::CE)
+    {
         text += &heading(&format!("{} [{}]", result.problem, solution.name), true);
         let width = solution.cases.iter().map(|case| case.name.len()).max().unwrap_or(0);
         text.extend(solution.cases.iter().map(|case| case_line(case, width)));
         let failures = solution.cases.iter().filter(|case| case.verdict.is_failure()).take(EXPLAINED);
         text.extend(failures.map(|case| explanation(case, &rerun(&solution.name, case), false)));
-        let [fixed, generated] = [false, true].map(|wanted| counts(solution.cases.iter().filter(|case| (case.group == GENERATED) == wanted)));
+        let [fixed, generated] = [false, true]
+            .map(|wanted| counts(solution.cases.iter().filter(|case| (case.group == GENERATED) == wanted)));
         text += &summary(solution);
         add_line!(text, "static: {}/{}, generated: {}/{}\n", fixed.0, fixed.1, generated.0, generated.1);
     }
     for (name, input) in &result.failing_inputs {
-        text += &boxed(&[styled(BOLD, format!("failing input {name}")), preview(&String::from_utf8_lossy(input), 12).join("\n")]);
+        text += &boxed(&[
+            styled(BOLD, format!("failing input {name}")),
+            preview(&String::from_utf8_lossy(input), 12).join("\n"),
+        ]);
     }
     text
 }
@@ -48,14 +54,37 @@ pub fn folder(attempts: &[Attempt]) -> String {
         let failing: Vec<_> = result.report.solutions.iter().filter(|solution| solution.verdict.is_failure()).collect();
         clean += usize::from(failing.is_empty());
         for solution in failing {
-            let first = solution.cases.iter().find(|case| case.verdict.is_failure()).and_then(|case| case.detail.as_deref()).or(solution.detail.as_deref());
-            let (name, (passed, all)) = (inline(&format!("{} [{}]", result.problem, solution.name)), counts(solution.cases.iter()));
-            add_line!(text, "{} {name}: {passed}/{all}; {}", verdict(solution.verdict), shortened(first.unwrap_or_default(), 120));
+            let first = solution
+                .cases
+                .iter()
+                .find(|case| case.verdict.is_failure())
+                .and_then(|case| case.detail.as_deref())
+                .or(solution.detail.as_deref());
+            let (name, (passed, all)) =
+                (inline(&format!("{} [{}]", result.problem, solution.name)), counts(solution.cases.iter()));
+            add_line!(
+                text,
+                "{} {name}: {passed}/{all}; {}",
+                verdict(solution.verdict),
+                shortened(first.unwrap_or_default(), 120)
+            );
         }
     }
     if let Some(reason) = not_run.first() {
-        add_line!(text, "{} {} not run, such as: {}", verdict(Verdict::SKIP), plural(not_run.len(), "problem"), inline(reason));
+        add_line!(
+            text,
+            "{} {} not run, such as: {}",
+            verdict(Verdict::SKIP),
+            plural(not_run.len(), "problem"),
+            inline(reason)
+        );
     }
-    add_line!(text, "{clean} of {} passed; {} of {} passed", plural(attempts.len() - not_run.len(), "problem"), totals.0, plural(totals.1, "case"));
+    add_line!(
+        text,
+        "{clean} of {} passed; {} of {} passed",
+        plural(attempts.len() - not_run.len(), "problem"),
+        totals.0,
+        plural(totals.1, "case")
+    );
     text
 }

@@ -55,7 +55,12 @@ pub fn printable(text: &str) -> String {
             '\n' | '\t' => shown.push(symbol),
             '\r' => shown += "\\r",
             _ if symbol.is_control() => shown += &format!("\\x{:02x}", u32::from(symbol)),
-            '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => shown.extend(symbol.escape_unicode()),
+            '\u{200b}'..='\u{200f}'
+            | '\u{2028}'..='\u{202e}'
+            | '\u{2066}'..='\u{2069}'
+            | '\u{feff}'
+            | '\u{fffe}'
+            | '\u{ffff}' => shown.extend(symbol.escape_unicode()),
             _ => shown.push(symbol),
         }
     }
@@ -78,7 +83,13 @@ pub(super) fn shortened(text: &str, width: usize) -> String {
 fn scaled(value: f64, step: f64, units: &[&str]) -> String {
     let power = (0..units.len()).rev().find(|power| value >= step.powi(*power as i32) * 0.9995).unwrap_or(0);
     let value = value / step.powi(power as i32);
-    let decimals = if value >= 99.95 || power == 0 { 0 } else if value >= 9.995 { 1 } else { 2 };
+    let decimals = if value >= 99.95 || power == 0 {
+        0
+    } else if value >= 9.995 {
+        1
+    } else {
+        2
+    };
     format!("{value:.decimals$}{}", units[power])
 }
 
@@ -112,23 +123,38 @@ pub(super) fn plural(count: impl TryInto<u64> + Display + Copy, noun: &str) -> S
 /// A text's first lines, each cut to a width that a terminal holds.
 pub(super) fn preview(text: &str, most_lines: usize) -> Vec<String> {
     const WIDTH: usize = 160;
-    let cut = |line: &str| printable(&line.chars().take(WIDTH).collect::<String>()) + if line.chars().nth(WIDTH).is_some() { "..." } else { "" };
+    let cut = |line: &str| {
+        printable(&line.chars().take(WIDTH).collect::<String>())
+            + if line.chars().nth(WIDTH).is_some() { "..." } else { "" }
+    };
     let mut lines = text.split_terminator('\n');
     let mut shown: Vec<_> = lines.by_ref().take(most_lines).map(cut).collect();
-    shown.extend(Some(lines.count()).filter(|left| *left > 0).map(|left| styled(DIM, format!("... {} more", plural(left, "line")))));
+    shown.extend(
+        Some(lines.count())
+            .filter(|left| *left > 0)
+            .map(|left| styled(DIM, format!("... {} more", plural(left, "line")))),
+    );
     shown
 }
 
 /// A heading, and lines indented beneath it.
 pub(super) fn section(title: &str, lines: impl IntoIterator<Item = String>) -> String {
     let body: String = lines.into_iter().map(|line| format!("    {line}\n")).collect();
-    format!("  {}\n{}", styled(BOLD, title), if body.is_empty() { format!("    {}\n", styled(DIM, "(empty)")) } else { body })
+    format!(
+        "  {}\n{}",
+        styled(BOLD, title),
+        if body.is_empty() { format!("    {}\n", styled(DIM, "(empty)")) } else { body }
+    )
 }
 
 /// A table whose first row is its header, with the columns in `numeric` aligned right.
 pub(super) fn table(rows: impl IntoIterator<Item = Vec<String>>, numeric: std::ops::Range<usize>) -> String {
     let mut table = tabled::builder::Builder::from_iter(rows).build();
-    if *UNICODE { table.with(Borders::rounded()) } else { table.with(Borders::markdown()) };
+    if *UNICODE {
+        table.with(Borders::rounded())
+    } else {
+        table.with(Borders::markdown())
+    };
     table.modify(Columns::new(numeric), Alignment::right());
     format!("{table}\n")
 }
@@ -139,8 +165,14 @@ pub(super) fn header(titles: &[&str]) -> Vec<String> {
 
 /// Blocks of text, one above the other in a box.
 pub(super) fn boxed(blocks: &[String]) -> String {
-    let mut table = tabled::builder::Builder::from_iter(blocks.iter().map(|block| [block.trim_end().replace('\t', "    ")])).build();
-    if *UNICODE { table.with(Borders::modern()) } else { table.with(Borders::ascii()) };
+    let mut table =
+        tabled::builder::Builder::from_iter(blocks.iter().map(|block| [block.trim_end().replace('\t', "    ")]))
+            .build();
+    if *UNICODE {
+        table.with(Borders::modern())
+    } else {
+        table.with(Borders::ascii())
+    };
     format!("{table}\n")
 }
 

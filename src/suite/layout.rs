@@ -29,32 +29,49 @@ pub(super) fn arrange(mut files: Vec<String>, out_is_answer: bool) -> (Layout, V
     files.sort_unstable();
     let is_acceptance_test = |path: &String| {
         let number = folder_and_name(path).1.strip_prefix("at").and_then(|rest| rest.strip_suffix(".txt"));
-        number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit())) || path.contains(".expected.")
+        number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
+            || path.contains(".expected.")
     };
     let mut notes = Vec::new();
-    let (layout, mut entries) = if !files.iter().any(|path| path.ends_with(".in")) && files.iter().any(is_acceptance_test) {
-        (Layout::Acceptance, acceptance_tests(&files))
-    } else {
-        (Layout::Pairs, pairs(&files, out_is_answer, &mut notes))
-    };
+    let (layout, mut entries) =
+        if !files.iter().any(|path| path.ends_with(".in")) && files.iter().any(is_acceptance_test) {
+            (Layout::Acceptance, acceptance_tests(&files))
+        } else {
+            (Layout::Pairs, pairs(&files, out_is_answer, &mut notes))
+        };
     // The sort is stable, so names that tie stay in string order.
-    entries.sort_by(|one, other| natord::compare_ignore_case(&one.group, &other.group).then_with(|| one.group.cmp(&other.group)).then_with(|| natord::compare_ignore_case(&one.name, &other.name)));
+    entries.sort_by(|one, other| {
+        natord::compare_ignore_case(&one.group, &other.group)
+            .then_with(|| one.group.cmp(&other.group))
+            .then_with(|| natord::compare_ignore_case(&one.name, &other.name))
+    });
     (layout, entries, notes)
 }
 
 fn acceptance_tests(files: &[String]) -> Vec<Entry> {
-    let tests = files.iter().filter(|path| !folder_and_name(path).1.contains("expected") && *path != super::manifest::FILE_NAME);
+    let tests = files
+        .iter()
+        .filter(|path| !folder_and_name(path).1.contains("expected") && *path != super::manifest::FILE_NAME);
     let entries = tests.map(|path| {
         let (stem, extension) = stem_and_extension(path);
         let answer = Some(format!("{stem}.expected.{extension}").trim_end_matches('.').into());
-        Entry { name: stem.into(), group: folder_and_name(path).0.into(), input: path.clone(), answer, ..Entry::default() }
+        Entry {
+            name: stem.into(),
+            group: folder_and_name(path).0.into(),
+            input: path.clone(),
+            answer,
+            ..Entry::default()
+        }
     });
     entries.collect()
 }
 
 fn pairs(files: &[String], out_is_answer: bool, notes: &mut Vec<String>) -> Vec<Entry> {
     // A folder with `in/` is one group with all that lies beneath it.
-    let split: BTreeSet<&str> = files.iter().filter_map(|path| if path.starts_with("in/") { Some("") } else { Some(path.split_once("/in/")?.0) }).collect();
+    let split: BTreeSet<&str> = files
+        .iter()
+        .filter_map(|path| if path.starts_with("in/") { Some("") } else { Some(path.split_once("/in/")?.0) })
+        .collect();
     let mut groups: BTreeMap<&str, (Vec<&String>, Vec<&String>)> = BTreeMap::new();
     for path in files {
         let mut above = std::iter::once(0).chain(path.match_indices('/').map(|(end, _)| end)).map(|end| &path[..end]);
@@ -72,18 +89,31 @@ fn pairs(files: &[String], out_is_answer: bool, notes: &mut Vec<String>) -> Vec<
         // `in/1.in` goes with `out/1.out`.
         let key = |path: &str| {
             let within = stem_and_extension(path).0[group.len()..].trim_start_matches('/');
-            within.split_once('/').filter(|(first, _)| *first == "in" || ANSWERS.contains(first)).map_or(within, |(_, rest)| rest).to_owned()
+            within
+                .split_once('/')
+                .filter(|(first, _)| *first == "in" || ANSWERS.contains(first))
+                .map_or(within, |(_, rest)| rest)
+                .to_owned()
         };
         let mut by_name = BTreeMap::new();
         for extension in ANSWERS.iter().rev() {
-            by_name.extend(answers.iter().filter(|path| stem_and_extension(path).1 == *extension).map(|path| (key(path), *path)));
+            by_name.extend(
+                answers.iter().filter(|path| stem_and_extension(path).1 == *extension).map(|path| (key(path), *path)),
+            );
         }
         let mut paired: Vec<_> = inputs.iter().map(|input| by_name.remove(&key(input))).collect();
         if paired.iter().all(Option::is_none) && inputs.len() == answers.len() {
             paired = answers.iter().copied().map(Some).collect();
-            notes.push(format!("no names match, so inputs and answers are paired by sorted order: {} with {}", inputs[0], answers[0]));
+            notes.push(format!(
+                "no names match, so inputs and answers are paired by sorted order: {} with {}",
+                inputs[0], answers[0]
+            ));
         } else if let Some(orphan) = by_name.values().next() {
-            let others = if by_name.len() > 1 { format!(", nor have {} more answers beside it", by_name.len() - 1) } else { String::new() };
+            let others = if by_name.len() > 1 {
+                format!(", nor have {} more answers beside it", by_name.len() - 1)
+            } else {
+                String::new()
+            };
             notes.push(format!("{orphan} has no input{others}"));
         }
         entries.extend(inputs.into_iter().zip(paired).map(|(input, answer)| Entry {

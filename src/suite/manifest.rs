@@ -42,13 +42,16 @@ impl Suite {
     pub fn record(&self, new: Digests) -> Result<()> {
         let mut digests = read(&self.folder, &self.path)?;
         digests.extend(new);
-        let mut text = format!("# blake3 digests of answers, written by `fuelrun hash`.\nversion = {VERSION}\n\n[cases]\n");
+        let mut text =
+            format!("# blake3 digests of answers, written by `fuelrun hash`.\nversion = {VERSION}\n\n[cases]\n");
         for (name, digest) in digests {
-            let value = serde::Serialize::serialize(&digest, toml::ser::ValueSerializer::new(&mut String::new())).map(|value| value.to_string());
+            let value = serde::Serialize::serialize(&digest, toml::ser::ValueSerializer::new(&mut String::new()))
+                .map(|value| value.to_string());
             let _ = writeln!(text, "{} = {}", serde_json::Value::from(name), value.expect("a digest is plain data"));
         }
         let partial = format!(".{FILE_NAME}.{}", std::process::id());
-        let written = self.folder.write(&partial, text).and_then(|()| self.folder.rename(&partial, &self.folder, FILE_NAME));
+        let written =
+            self.folder.write(&partial, text).and_then(|()| self.folder.rename(&partial, &self.folder, FILE_NAME));
         written.inspect_err(|_| drop(self.folder.remove_file(&partial))).at("write", self.path.join(FILE_NAME))
     }
 }

@@ -60,7 +60,10 @@ pub fn open_folder(path: &Path) -> Result<Dir> {
 
 /// Whether an editor or a file manager left a file of this name.
 pub fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || name.ends_with('~') || (name.starts_with('#') && name.ends_with('#')) || ["__MACOSX", "__pycache__", "Thumbs.db"].contains(&name)
+    name.starts_with('.')
+        || name.ends_with('~')
+        || (name.starts_with('#') && name.ends_with('#'))
+        || ["__MACOSX", "__pycache__", "Thumbs.db"].contains(&name)
 }
 
 /// The paths of the files beneath a folder, unsorted. A link that leads outside is listed as a
@@ -109,7 +112,10 @@ impl Suite {
         let out_is_answer = !(path.ends_with("testcases") && path.join("../attic").is_dir());
         (suite.layout, suite.entries, suite.notes) = layout::arrange(files, out_is_answer);
         if suite.entries.is_empty() {
-            return Err(invalid!("{} has no tests; add NAME.in with NAME.ans, or name another folder with -d", path.display()));
+            return Err(invalid!(
+                "{} has no tests; add NAME.in with NAME.ans, or name another folder with -d",
+                path.display()
+            ));
         }
         let mut digests = manifest::read(&suite.folder, path)?;
         suite.entries.iter_mut().for_each(|entry| entry.digest = digests.remove(&entry.name));
@@ -126,7 +132,8 @@ impl Suite {
     pub fn select(&mut self, groups: &[String], names: &[String]) -> Result<()> {
         if !groups.is_empty() {
             let patterns = regex::RegexSet::new(groups.iter().map(|group| format!("^(?:{group})$")));
-            let patterns = patterns.map_err(|error| invalid!("--groups: {}", error.to_string().lines().last().unwrap_or_default()))?;
+            let patterns = patterns
+                .map_err(|error| invalid!("--groups: {}", error.to_string().lines().last().unwrap_or_default()))?;
             let matches = |path: &String| patterns.is_match(path.split('/').next().unwrap_or(path));
             self.entries.retain(|entry| matches(&entry.name) || matches(&entry.input));
         }
@@ -135,7 +142,11 @@ impl Suite {
         }
         self.entries.retain(|entry| names.is_empty() || names.contains(&entry.name));
         if self.entries.is_empty() {
-            return Err(invalid!("nothing in {} matches --groups {}; each pattern must match a whole name", self.path.display(), groups.join(" ")));
+            return Err(invalid!(
+                "nothing in {} matches --groups {}; each pattern must match a whole name",
+                self.path.display(),
+                groups.join(" ")
+            ));
         }
         Ok(())
     }
@@ -175,6 +186,13 @@ impl Suite {
         });
         let (input, answer) = loaded.unwrap_or_else(|reason| (Default::default(), Answer::Faulty(reason)));
         let file_name = entry.input.rsplit('/').next().unwrap_or_default().into();
-        Case { name: entry.name.clone(), group: entry.group.clone(), file_name, input, answer, rules: entry.rules.clone() }
+        Case {
+            name: entry.name.clone(),
+            group: entry.group.clone(),
+            file_name,
+            input,
+            answer,
+            rules: entry.rules.clone(),
+        }
     }
 }

@@ -54,8 +54,16 @@ pub struct Views {
     html: Option<PathBuf>,
 }
 
-pub(super) fn write_page(session: &Session, path: Option<&PathBuf>, solutions: &[SolutionResult], meter: &str) -> Result<()> {
-    path.map_or(Ok(()), |path| check_output(path, &[], &session.builder).and_then(|()| std::fs::write(path, html::page(solutions, 0, meter)).at("write", path)))
+pub(super) fn write_page(
+    session: &Session,
+    path: Option<&PathBuf>,
+    solutions: &[SolutionResult],
+    meter: &str,
+) -> Result<()> {
+    path.map_or(Ok(()), |path| {
+        check_output(path, &[], &session.builder)
+            .and_then(|()| std::fs::write(path, html::page(solutions, 0, meter)).at("write", path))
+    })
 }
 
 impl Views {
@@ -65,7 +73,11 @@ impl Views {
 
     pub fn show(&self, session: &Session, solutions: &[SolutionResult], meter: &str) -> Result<()> {
         type View = fn(&[SolutionResult]) -> String;
-        let views: [(bool, View); 3] = [(self.memory_trace, bench::memory_trace), (self.trace_compare, bench::memory_ranking), (self.memory_per_case, bench::memory_per_case)];
+        let views: [(bool, View); 3] = [
+            (self.memory_trace, bench::memory_trace),
+            (self.trace_compare, bench::memory_ranking),
+            (self.memory_per_case, bench::memory_per_case),
+        ];
         views.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, view)| session.console.print(&view(solutions)));
         solutions.iter().for_each(|solution| session.console.print(&estimate::estimate(solution)));
         write_page(session, self.html.as_ref(), solutions, meter)
@@ -87,7 +99,12 @@ impl Bench {
         console.print(&bench::comparison(&report.solutions));
         for solution in report.solutions.iter().filter(|solution| solution.verdict.is_failure()) {
             console.print(&cases::summary(solution));
-            solution.cases.iter().find(|case| case.verdict.is_failure()).into_iter().for_each(|case| console.print(&cases::case_line(case, 0)));
+            solution
+                .cases
+                .iter()
+                .find(|case| case.verdict.is_failure())
+                .into_iter()
+                .for_each(|case| console.print(&cases::case_line(case, 0)));
         }
         self.views.show(&session, &report.solutions, &report.meter)?;
 
@@ -99,7 +116,8 @@ impl Bench {
         if let Some(saved) = saved.filter(|_| status != Status::Failed) {
             let changes = saved.compare(&Baseline::of(&report)?, self.max_regression)?;
             console.print(&bench::changes(&changes));
-            status = status.max(if changes.iter().any(|change| change.regressed) { Status::Failed } else { Status::Passed });
+            status =
+                status.max(if changes.iter().any(|change| change.regressed) { Status::Failed } else { Status::Passed });
             document["baseline"] = serde_json::json!(changes);
         }
         if let Some(path) = &self.save_baseline {

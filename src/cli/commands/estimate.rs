@@ -33,19 +33,33 @@ pub struct Estimate {
 /// A problem's own time limit is for judging, so only a typed one sets the budget.
 pub(super) fn budget(session: &Session) -> Limits {
     let typed = &session.typed.limits;
-    Limits { time: typed.time_limit.map_or(estimate::BUDGET, |time| time.0), fuel: typed.fuel, ..session.limits(Limits::default()) }
+    Limits {
+        time: typed.time_limit.map_or(estimate::BUDGET, |time| time.0),
+        fuel: typed.fuel,
+        ..session.limits(Limits::default())
+    }
 }
 
 /// Adds an estimate to the result of each solution that compiles.
 pub(super) fn measure(session: &Session, solutions: &[Program], results: &mut [SolutionResult]) -> Result<()> {
     let [generator] = session.helpers([("generator", |settings| &settings.generator.generator)])?;
-    let generator = generator.ok_or_else(|| invalid!("name a generator with --gen; it is called with a size and a seed"))?;
+    let generator =
+        generator.ok_or_else(|| invalid!("name a generator with --gen; it is called with a size and a seed"))?;
     // A file's template may be the one for `stress`, which has no size.
     let configured = session.settings.generator.gen_args.as_deref().filter(|template| template.contains("{n}"));
-    let arguments = words("--gen-args", session.typed.generator.gen_args.as_deref().or(configured).unwrap_or("{n} {seed}"))?;
-    let inputs = Inputs::new(generator.required("generator")?, &arguments, session.settings.limits.seed.unwrap_or(0) % (1 << 31));
+    let arguments =
+        words("--gen-args", session.typed.generator.gen_args.as_deref().or(configured).unwrap_or("{n} {seed}"))?;
+    let inputs = Inputs::new(
+        generator.required("generator")?,
+        &arguments,
+        session.settings.limits.seed.unwrap_or(0) % (1 << 31),
+    );
     for (solution, result) in solutions.iter().zip(results) {
-        let run = |executable| estimate::run(executable, &inputs, budget(session), session.builder.workers(), &|event| session.console.observe(event));
+        let run = |executable| {
+            estimate::run(executable, &inputs, budget(session), session.builder.workers(), &|event| {
+                session.console.observe(event)
+            })
+        };
         result.estimate = solution.built.as_ref().ok().map(run).transpose()?;
     }
     Ok(())
@@ -53,17 +67,26 @@ pub(super) fn measure(session: &Session, solutions: &[Program], results: &mut [S
 
 impl Estimate {
     pub fn run(self, console: &Console) -> Result<Status> {
-        let typed = Settings { generator: self.generator, limits: self.limits, build: self.build, ..Settings::default() };
+        let typed =
+            Settings { generator: self.generator, limits: self.limits, build: self.build, ..Settings::default() };
         let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
         let solutions = session.solutions(&self.programs)?;
         let mut report = Report::new(&solutions, solutions.iter().map(SolutionResult::new).collect());
         measure(&session, &solutions, &mut report.solutions)?;
         let mut status = Status::Passed;
         for solution in &report.solutions {
-            console.print(&if solution.estimate.is_some() { report::estimate::estimate(solution) } else { report::cases::summary(solution) });
+            console.print(&if solution.estimate.is_some() {
+                report::estimate::estimate(solution)
+            } else {
+                report::cases::summary(solution)
+            });
             status = status.max(match &solution.estimate {
-                Some(estimate) if estimate.points.is_empty() && estimate.stopped.starts_with("the generator") => Status::CouldNotJudge,
-                Some(estimate) if !estimate.points.is_empty() || !estimate.stopped.starts_with("the solution") => Status::Passed,
+                Some(estimate) if estimate.points.is_empty() && estimate.stopped.starts_with("the generator") => {
+                    Status::CouldNotJudge
+                }
+                Some(estimate) if !estimate.points.is_empty() || !estimate.stopped.starts_with("the solution") => {
+                    Status::Passed
+                }
                 _ => Status::Failed,
             });
         }

@@ -25,16 +25,31 @@ pub struct Exports {
 
 /// Fails if writing `output` would destroy one of `inputs`, or a program.
 pub fn check_output(output: &Path, inputs: &[&Path], builder: &fuelrun::program::Builder) -> Result<()> {
-    let is_input = output.canonicalize().is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
+    let is_input = output
+        .canonicalize()
+        .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
     if is_input || (output.exists() && builder.is_source(output)) {
-        return Err(invalid!("{} is an input, and would be overwritten; name another file for the results", output.display()));
+        return Err(invalid!(
+            "{} is an input, and would be overwritten; name another file for the results",
+            output.display()
+        ));
     }
     Ok(())
 }
 
 impl Exports {
-    pub fn create(&self, inputs: &[&Path], builder: &fuelrun::program::Builder, points: &Points) -> Result<Vec<ResultFile>> {
-        let wanted = [(&self.out, Format::Lines), (&self.csv, Format::Csv), (&self.junit, Format::Junit), (&self.html, Format::Html)];
+    pub fn create(
+        &self,
+        inputs: &[&Path],
+        builder: &fuelrun::program::Builder,
+        points: &Points,
+    ) -> Result<Vec<ResultFile>> {
+        let wanted = [
+            (&self.out, Format::Lines),
+            (&self.csv, Format::Csv),
+            (&self.junit, Format::Junit),
+            (&self.html, Format::Html),
+        ];
         let wanted: Vec<_> = wanted.into_iter().filter_map(|(path, format)| Some((path.as_ref()?, format))).collect();
         wanted.iter().try_for_each(|(path, _)| check_output(path, inputs, builder))?;
         wanted.into_iter().map(|(path, format)| ResultFile::create(path, format, points)).collect()

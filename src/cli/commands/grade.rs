@@ -52,14 +52,21 @@ impl Grade {
         let workspace = Workspace::find(self.judging.tests.tests_dir.as_deref(), None);
         // Graded from inside the folder of submissions, any of them could be the configuration.
         if workspace.folder.join(".").canonicalize().is_ok_and(|folder| folder.starts_with(&whole_path)) {
-            return Err(invalid!("run `fuelrun grade` from outside {}, so that nothing in it is taken for configuration", path.display()));
+            return Err(invalid!(
+                "run `fuelrun grade` from outside {}, so that nothing in it is taken for configuration",
+                path.display()
+            ));
         }
         let session = Session::in_workspace(console, workspace, self.judging.settings())?;
         let (problems, name) = self.problems(&session)?;
         problems.faults.iter().for_each(|fault| console.note(fault));
         let read = |range: std::ops::Range<usize>| -> Result<Box<dyn Iterator<Item = Submission> + Send>> {
             let wanted = move |index| range.contains(&index);
-            Ok(if path.is_dir() { Box::new(grade::from_folder(&session.builder, path, name.clone().into(), wanted)?) } else { Box::new(grade::from_lines(&session.builder, path, wanted)?) })
+            Ok(if path.is_dir() {
+                Box::new(grade::from_folder(&session.builder, path, name.clone().into(), wanted)?)
+            } else {
+                Box::new(grade::from_lines(&session.builder, path, wanted)?)
+            })
         };
         let range = self.shard.map(|shard| grade::count(path).map(|total| shard.of(total))).transpose()?;
         let submissions = read(range.unwrap_or(0..usize::MAX))?;
@@ -70,16 +77,28 @@ impl Grade {
         if self.fresh && index.exists() {
             std::fs::remove_file(&index).at("remove", &index)?;
         }
-        let inputs: Vec<&Path> = [Some(path), self.problems.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
-        let (mut files, mut table) = (self.exports.create(&inputs, &session.builder, &session.points)?, Table::default());
-        let grader = Grader { builder: &session.builder, problems: &problems, points: &session.points, index: Some(&index), queue: queue.as_ref() };
+        let inputs: Vec<&Path> =
+            [Some(path), self.problems.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
+        let (mut files, mut table) =
+            (self.exports.create(&inputs, &session.builder, &session.points)?, Table::default());
+        let grader = Grader {
+            builder: &session.builder,
+            problems: &problems,
+            points: &session.points,
+            index: Some(&index),
+            queue: queue.as_ref(),
+        };
         let summary = grader.run(submissions, &|event| console.observe(event), |graded| {
             table.add(graded);
             files.iter_mut().try_for_each(|file| file.add(graded))
         })?;
         files.into_iter().try_for_each(|file| file.finish(&summary.meter))?;
         if summary.total() == 0 {
-            return if self.shard.is_some() { Ok(Status::Passed) } else { Err(invalid!("{} has no submissions", path.display())) };
+            return if self.shard.is_some() {
+                Ok(Status::Passed)
+            } else {
+                Err(invalid!("{} has no submissions", path.display()))
+            };
         }
         console.print(&table.finish(&summary, !path.is_dir()));
         console.document(&summary);
@@ -90,16 +109,24 @@ impl Grade {
     fn problems(&self, session: &Session) -> Result<(Problems, String)> {
         if let Some(path) = &self.problems {
             if self.batch.as_ref().or(self.submissions.as_ref()).is_some_and(|batch| batch.is_dir()) {
-                return Err(invalid!("a folder of submissions does not say which problem each is for; give its tests with -d"));
+                return Err(invalid!(
+                    "a folder of submissions does not say which problem each is for; give its tests with -d"
+                ));
             }
             session.points.check([].iter())?;
-            let judge = session.with_helpers(Judge { rules: session.rules(Layout::Pairs, Limits::default())?, ..Judge::default() })?;
+            let judge = session
+                .with_helpers(Judge { rules: session.rules(Layout::Pairs, Limits::default())?, ..Judge::default() })?;
             let overrides = (session.typed.limits.time_limit.is_some(), session.typed.limits.memory_limit.is_some());
             return Ok((Problems::from_lines(&session.builder, path, judge, overrides)?, String::new()));
         }
         let tests = session.tests()?;
         session.points.check(tests.suite.entries.iter().map(|entry| &entry.name))?;
-        let name = session.tests_folder().and_then(|folder| Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned()));
-        Ok((Problems::single(Problem::new(tests.judge.clone(), &tests.suite, session.builder.workers())?), name.unwrap_or_default()))
+        let name = session
+            .tests_folder()
+            .and_then(|folder| Some(folder.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned()));
+        Ok((
+            Problems::single(Problem::new(tests.judge.clone(), &tests.suite, session.builder.workers())?),
+            name.unwrap_or_default(),
+        ))
     }
 }

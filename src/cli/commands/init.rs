@@ -31,8 +31,16 @@ impl Init {
     pub fn run(self, console: &Console) -> Result<Status> {
         let session = Session::in_workspace(console, Workspace { folder: self.folder.clone() }, Settings::default())?;
         let language = session.builder.languages.named(&self.language)?;
-        let own = self.templates.or_else(|| Some(user_folder()?.join("templates").join(&language.name)).filter(|folder| folder.is_dir()));
-        let files = init::run(&self.folder, &language.name, language.extensions.first().map_or("", String::as_str), own.as_deref(), self.vscode)?;
+        let own = self
+            .templates
+            .or_else(|| Some(user_folder()?.join("templates").join(&language.name)).filter(|folder| folder.is_dir()));
+        let files = init::run(
+            &self.folder,
+            &language.name,
+            language.extensions.first().map_or("", String::as_str),
+            own.as_deref(),
+            self.vscode,
+        )?;
         for (name, is_new) in &files {
             console.print(&format!("{} {}\n", if *is_new { "wrote" } else { "kept " }, printable(name)));
         }

@@ -45,7 +45,9 @@ pub enum Command {
     #[command(after_help = "Example:\n  fuelrun problem 0001 --all --benchmark --generate 20")]
     Problem(problem::Problem),
     /// Judge many submissions
-    #[command(after_help = "Examples:\n  fuelrun grade submissions -d tests --csv grades.csv\n  fuelrun grade --problems P.jsonl --submissions S.jsonl --out R.jsonl")]
+    #[command(
+        after_help = "Examples:\n  fuelrun grade submissions -d tests --csv grades.csv\n  fuelrun grade --problems P.jsonl --submissions S.jsonl --out R.jsonl"
+    )]
     Grade(grade::Grade),
     /// Judge the submissions that `grade --queue` hands out
     #[command(after_help = "Example:\n  fuelrun worker --queue redis://127.0.0.1")]
@@ -91,7 +93,9 @@ impl Command {
                 console.print(&String::from_utf8_lossy(&script));
                 Ok(Status::Passed)
             }
-            Self::Manual { folder } => clap_mangen::generate_to(Cli::command(), &folder).at("write in", &folder).map(|()| Status::Passed),
+            Self::Manual { folder } => {
+                clap_mangen::generate_to(Cli::command(), &folder).at("write in", &folder).map(|()| Status::Passed)
+            }
         }
     }
 }

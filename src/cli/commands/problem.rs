@@ -64,7 +64,9 @@ fn refuse(console: &Console, reason: &str) -> Result<Status> {
 
 fn verdicts(result: &ProblemResult) -> impl Iterator<Item = Verdict> {
     // An estimate alone checks no case, and is what was asked for.
-    result.report.solutions.iter().map(|solution| if solution.estimate.is_some() && solution.verdict == Verdict::SKIP { Verdict::AC } else { solution.verdict })
+    result.report.solutions.iter().map(|solution| {
+        if solution.estimate.is_some() && solution.verdict == Verdict::SKIP { Verdict::AC } else { solution.verdict }
+    })
 }
 
 impl Problem {
@@ -95,7 +97,13 @@ impl Problem {
         if let Some(number) = &self.case {
             return match problem.one_case(number, self.method.as_deref())? {
                 Ok((program, input)) => match &program.built {
-                    Ok(executable) => super::run::pass_through(console, &program, executable, Invocation { limits: request.limits, ..Invocation::default() }, Input::Bytes(input)),
+                    Ok(executable) => super::run::pass_through(
+                        console,
+                        &program,
+                        executable,
+                        Invocation { limits: request.limits, ..Invocation::default() },
+                        Input::Bytes(input),
+                    ),
                     Err(_) => Ok(super::run::does_not_compile(console, &program)),
                 },
                 Err(reason) => refuse(console, &reason),
@@ -115,8 +123,14 @@ impl Problem {
         let console = session.console;
         let (mut settings, count) = (session.typed.clone(), request.generate.unwrap_or(0).to_string());
         (settings.tests.tests_dir, settings.limits.seed) = (self.tests_dir.clone(), result.seed);
-        let command = |more: &[&str]| command_line(["problem", &result.problem].into_iter().chain(more.iter().copied()), &settings);
-        let rerun = |method: &str, case: &CaseResult| match case.name.strip_prefix(&result.problem).filter(|_| case.group != GENERATED) {
+        let command = |more: &[&str]| {
+            command_line(["problem", &result.problem].into_iter().chain(more.iter().copied()), &settings)
+        };
+        let rerun = |method: &str, case: &CaseResult| match case
+            .name
+            .strip_prefix(&result.problem)
+            .filter(|_| case.group != GENERATED)
+        {
             Some(number) => command(&["-m", method, "--case", &number[1..]]),
             None => command(&["-m", method, "--generate-only", &count]),
         };
@@ -127,9 +141,13 @@ impl Problem {
         self.views.show(session, &result.report.solutions, &result.report.meter)?;
         result.notes.iter().for_each(|note| console.note(note));
         if result.seed.is_some() {
-            let methods = if self.all { vec!["--all"] } else { self.method.iter().flat_map(|method| ["-m", method]).collect() };
+            let methods =
+                if self.all { vec!["--all"] } else { self.method.iter().flat_map(|method| ["-m", method]).collect() };
             let generate = if request.generated_only { "--generate-only" } else { "--generate" };
-            console.print(&format!("reproduce: {}\n", report::printable(&command(&[&methods[..], &[generate, &count]].concat()))));
+            console.print(&format!(
+                "reproduce: {}\n",
+                report::printable(&command(&[&methods[..], &[generate, &count]].concat()))
+            ));
         }
         Ok(())
     }
@@ -142,8 +160,13 @@ impl Problem {
         }
         session.console.print(&report::problem::folder(&attempts));
         request.generate.inspect(|_| session.console.print(&format!("generated with --seed {}\n", request.seed)));
-        let named = results.iter().flat_map(|result| result.report.solutions.iter().map(|solution| (&result.problem, solution.clone())));
-        let solutions = named.map(|(problem, solution)| fuelrun::jobs::SolutionResult { name: format!("{problem}/{}", solution.name), ..solution });
+        let named = results
+            .iter()
+            .flat_map(|result| result.report.solutions.iter().map(|solution| (&result.problem, solution.clone())));
+        let solutions = named.map(|(problem, solution)| fuelrun::jobs::SolutionResult {
+            name: format!("{problem}/{}", solution.name),
+            ..solution
+        });
         session.console.document(&Report::new([], solutions.collect()));
         Ok(if results.is_empty() { Status::Failed } else { Status::of(results.into_iter().flat_map(verdicts)) })
     }

@@ -57,11 +57,21 @@ impl Run {
     pub fn run(self, console: &Console) -> Result<Status> {
         let typed = Settings { limits: self.limits.clone(), build: self.build.clone(), ..Settings::default() };
         let session = Session::new(console, typed, Some(&self.program))?;
-        let file = self.input.as_ref().filter(|path| *path != "-").map(|path| std::fs::read(path).at("read", path).and_then(|bytes| self.as_input(bytes, path))).transpose()?;
+        let file = self
+            .input
+            .as_ref()
+            .filter(|path| *path != "-")
+            .map(|path| std::fs::read(path).at("read", path).and_then(|bytes| self.as_input(bytes, path)))
+            .transpose()?;
         let program = session.solutions(std::slice::from_ref(&self.program))?.remove(0);
         console.finish();
         let input = || file.map_or_else(|| self.standard_input(), Ok);
-        let invocation = Invocation { arguments: self.arguments.clone(), limits: session.limits(Limits::default()), seed: session.settings.limits.seed.unwrap_or(0), ..Invocation::default() };
+        let invocation = Invocation {
+            arguments: self.arguments.clone(),
+            limits: session.limits(Limits::default()),
+            seed: session.settings.limits.seed.unwrap_or(0),
+            ..Invocation::default()
+        };
         match &program.built {
             Ok(executable) => pass_through(console, &program, executable, invocation, input()?),
             Err(_) => Ok(does_not_compile(console, &program)),
@@ -90,9 +100,20 @@ impl Run {
 }
 
 /// Runs a program with its output passed through, or under `--json` kept for the document.
-pub(super) fn pass_through(console: &Console, program: &Program, executable: &Executable, mut invocation: Invocation, input: Input) -> Result<Status> {
+pub(super) fn pass_through(
+    console: &Console,
+    program: &Program,
+    executable: &Executable,
+    mut invocation: Invocation,
+    input: Input,
+) -> Result<Status> {
     invocation.watch_stderr = Some(|bytes| _ = io::stderr().write_all(bytes));
-    let passed = (!console.json).then(|| Passed(BufWriter::with_capacity(1 << 16, io::stdout()), io::stdout().is_terminal() || matches!(input, Input::Stream(_))));
+    let passed = (!console.json).then(|| {
+        Passed(
+            BufWriter::with_capacity(1 << 16, io::stdout()),
+            io::stdout().is_terminal() || matches!(input, Input::Stream(_)),
+        )
+    });
     let (outcome, (passed, kept)) = executable.run(&invocation, input, (passed, console.json.then(Vec::new)))?;
     passed.map(|mut passed| passed.0.flush()).transpose().at("write", "standard output")?;
     let case = CaseResult::of_run("run", &outcome);

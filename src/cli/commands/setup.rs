@@ -40,7 +40,11 @@ impl Setup {
         self.import.as_deref().map(|file| builder.import(file)).transpose()?;
         let install = |name: &str| builder.warm_up(builder.languages.named(name)?);
         self.languages.iter().try_for_each(|name| install(name))?;
-        if self.languages.is_empty() && !(self.list || self.check || self.clear_cache) && self.export.is_none() && self.import.is_none() {
+        if self.languages.is_empty()
+            && !(self.list || self.check || self.clear_cache)
+            && self.export.is_none()
+            && self.import.is_none()
+        {
             ["cpp", "python"].into_iter().try_for_each(install)?;
             for name in ["rust", "go"] {
                 match install(name) {
@@ -57,7 +61,8 @@ impl Setup {
         let (mut listed, mut status) = (Vec::new(), Status::Passed);
         for runtime in Runtime::ALL {
             let folder = builder.installed(runtime);
-            let digest = folder.as_deref().filter(|_| self.check).map_or_else(|| Ok(runtime.digest().into()), digest_of)?;
+            let digest =
+                folder.as_deref().filter(|_| self.check).map_or_else(|| Ok(runtime.digest().into()), digest_of)?;
             let state = match &folder {
                 None => "not installed",
                 Some(_) if digest == runtime.digest() => "installed",
@@ -71,7 +76,12 @@ impl Setup {
             listed.push(serde_json::json!({"name": runtime.name(), "version": runtime.version(), "digest": digest, "installed": folder.is_some()}));
         }
         let (home, size, meter) = (&builder.home, builder.home.cache_size(), program::meter([]));
-        console.print(&format!("\nhome   {}\ncache  {} of at most {}\nmeter  {meter}\n", home.root().display(), bytes(size), bytes(home.cache_limit)));
+        console.print(&format!(
+            "\nhome   {}\ncache  {} of at most {}\nmeter  {meter}\n",
+            home.root().display(),
+            bytes(size),
+            bytes(home.cache_limit)
+        ));
         console.document(&serde_json::json!({"schema": fuelrun::jobs::Report::SCHEMA, "meter": meter, "runtimes": listed, "cache": size}));
         Ok(status)
     }

@@ -54,7 +54,8 @@ pub struct Stress {
 
 impl Stress {
     pub fn run(self, console: &Console) -> Result<Status> {
-        let typed = Settings { generator: self.generator.clone(), stress: self.helpers.clone(), ..self.judging.settings() };
+        let typed =
+            Settings { generator: self.generator.clone(), stress: self.helpers.clone(), ..self.judging.settings() };
         let session = Session::new(console, typed, self.program.as_deref())?;
         let [generator, brute, validator] = session.helpers([
             ("generator", |settings| &settings.generator.generator),
@@ -83,21 +84,40 @@ impl Stress {
             keep_going: self.keep_going || (is_composer && self.replay.is_none()),
             shrink: !self.no_shrink,
         };
-        let csv = self.csv.clone().or_else(|| (is_composer && rounds.keep_going).then(|| session.workspace.folder.join("wrongCases.csv")));
-        let mut csv = csv.map(|path| super::exports::check_output(&path, &[], &session.builder).and_then(|()| Mismatches::create(&path))).transpose()?;
-        let mut list = |finding: &Finding| csv.iter_mut().filter(|_| finding.verdict != Verdict::JE).try_for_each(|csv| csv.add(finding));
+        let csv = self
+            .csv
+            .clone()
+            .or_else(|| (is_composer && rounds.keep_going).then(|| session.workspace.folder.join("wrongCases.csv")));
+        let mut csv = csv
+            .map(|path| {
+                super::exports::check_output(&path, &[], &session.builder).and_then(|()| Mismatches::create(&path))
+            })
+            .transpose()?;
+        let mut list = |finding: &Finding| {
+            csv.iter_mut().filter(|_| finding.verdict != Verdict::JE).try_for_each(|csv| csv.add(finding))
+        };
         let arguments = words("--gen-args", session.settings.generator.gen_args.as_deref().unwrap_or("{seed}"))?;
         let validator = validator.map(|program| Checker { program, protocol: Protocol::Testlib });
-        let job = stress::Stress { judge: &judge, solution: &solution, generator: &generator, arguments: &arguments, validator: validator.as_ref(), workers: session.builder.workers() };
+        let job = stress::Stress {
+            judge: &judge,
+            solution: &solution,
+            generator: &generator,
+            arguments: &arguments,
+            validator: validator.as_ref(),
+            workers: session.builder.workers(),
+        };
         let started = Instant::now();
-        let result = job.run(rounds, self.worst, &|event| console.observe(event), |finding| if rounds.keep_going { list(finding) } else { Ok(()) })?;
+        let result = job.run(rounds, self.worst, &|event| console.observe(event), |finding| {
+            if rounds.keep_going { list(finding) } else { Ok(()) }
+        })?;
         let elapsed = started.elapsed();
         result.failures.iter().filter(|_| !rounds.keep_going).try_for_each(list)?;
 
         if rounds.keep_going && !result.failures.is_empty() {
             console.print(&report::stress::failures(&result));
         }
-        let (faults, failures): (Vec<_>, Vec<_>) = result.failures.iter().partition(|finding| finding.verdict == Verdict::JE);
+        let (faults, failures): (Vec<_>, Vec<_>) =
+            result.failures.iter().partition(|finding| finding.verdict == Verdict::JE);
         for finding in failures.into_iter().min_by_key(|finding| finding.input.len()).into_iter().chain(faults) {
             console.print(&report::stress::failure(finding));
             self.keep(&session, finding, "gen")?;
@@ -117,7 +137,12 @@ impl Stress {
         }
         let usual = || session.workspace.folder.join(if session.workspace.is_acmx() { "testcases" } else { "tests" });
         let folder = session.tests_folder().filter(|folder| !Package::is_at(folder)).unwrap_or_else(usual);
-        let name = stress::save(&folder, (0..).map(|number| format!("{prefix}.{number}")), &finding.input, finding.expected.as_deref())?;
+        let name = stress::save(
+            &folder,
+            (0..).map(|number| format!("{prefix}.{number}")),
+            &finding.input,
+            finding.expected.as_deref(),
+        )?;
         session.console.print(&format!("  saved: {}.in\n", printable(&folder.join(name).to_string_lossy())));
         Ok(())
     }
@@ -126,6 +151,9 @@ impl Stress {
         let (mut settings, seed) = (session.typed.clone(), finding.seed.to_string());
         settings.limits.seed = None;
         let unshrunk = (finding.shrunk_from.is_none() && finding.verdict != Verdict::JE).then_some("--no-shrink");
-        command_line(["stress"].into_iter().chain(self.program.as_deref()).chain(["--replay", &seed]).chain(unshrunk), &settings)
+        command_line(
+            ["stress"].into_iter().chain(self.program.as_deref()).chain(["--replay", &seed]).chain(unshrunk),
+            &settings,
+        )
     }
 }

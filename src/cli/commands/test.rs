@@ -62,7 +62,11 @@ impl Test {
     pub fn run(mut self, console: &Console) -> Result<Status> {
         self.programs.append(&mut self.program);
         let session = || Session::new(console, self.judging.settings(), self.programs.first().map(String::as_str));
-        if self.watch { super::watch::repeat(&session()?, &self.programs, || self.once(session()?)) } else { self.once(session()?) }
+        if self.watch {
+            super::watch::repeat(&session()?, &self.programs, || self.once(session()?))
+        } else {
+            self.once(session()?)
+        }
     }
 
     fn once(&self, mut session: Session) -> Result<Status> {
@@ -88,11 +92,16 @@ impl Test {
             }
             console.observe(event);
         })?;
-        let rerun = |program: &str, case: &CaseResult| command_line(["test", program, "--case", &case.name], &session.typed);
+        let rerun =
+            |program: &str, case: &CaseResult| command_line(["test", program, "--case", &case.name], &session.typed);
         for (solution, program) in report.solutions.iter_mut().zip(&names) {
             solution.score = session.points.score(&solution.cases, tests.suite.entries.iter().map(|entry| &entry.name));
             if !console.json {
-                console.print(&self.describe(solution, tests.suite.layout, (!is_live).then_some(width), |case| rerun(program, case)));
+                console.print(
+                    &self.describe(solution, tests.suite.layout, (!is_live).then_some(width), |case| {
+                        rerun(program, case)
+                    }),
+                );
             }
         }
         report.solutions.iter().for_each(|solution| console.print(&cases::summary(solution)));
@@ -105,7 +114,10 @@ impl Test {
             status = status.max(self.compare_with_native(&session, &tests, &solutions, &mut report)?);
         }
         for mut file in files {
-            report.solutions.iter().try_for_each(|solution| file.add(&Graded::of(solution, tests.suite.entries.len(), &report.meter)))?;
+            report
+                .solutions
+                .iter()
+                .try_for_each(|solution| file.add(&Graded::of(solution, tests.suite.entries.len(), &report.meter)))?;
             file.finish(&report.meter)?;
         }
         console.document(&report);
@@ -113,7 +125,13 @@ impl Test {
     }
 
     /// A solution's cases, unless they were shown as they came, then its failures and its groups.
-    fn describe(&self, solution: &SolutionResult, layout: Layout, width: Option<usize>, rerun: impl Fn(&CaseResult) -> String) -> String {
+    fn describe(
+        &self,
+        solution: &SolutionResult,
+        layout: Layout,
+        width: Option<usize>,
+        rerun: impl Fn(&CaseResult) -> String,
+    ) -> String {
         let mut text = String::new();
         if let Some(width) = width.filter(|_| !solution.cases.is_empty()) {
             text += &cases::heading(&solution.name, solution.sandboxed);
@@ -123,7 +141,8 @@ impl Test {
             }
         }
         let most = if self.dialogue || layout == Layout::Acceptance { usize::MAX } else { EXPLAINED };
-        let explained = solution.cases.iter().filter(|case| case.verdict.is_failure() || case.evidence.is_some()).take(most);
+        let explained =
+            solution.cases.iter().filter(|case| case.verdict.is_failure() || case.evidence.is_some()).take(most);
         text.extend(explained.map(|case| cases::explanation(case, &rerun(case), self.dialogue)));
         if layout == Layout::Pairs && (self.timer || solution.cases.iter().any(|case| !case.group.is_empty())) {
             text += &cases::groups(&solution.cases);
@@ -131,17 +150,32 @@ impl Test {
         if text.is_empty() { text } else { text + "\n" }
     }
 
-    fn compare_with_native(&self, session: &Session, tests: &Tests, solutions: &[Program], report: &mut Report) -> Result<Status> {
+    fn compare_with_native(
+        &self,
+        session: &Session,
+        tests: &Tests,
+        solutions: &[Program],
+        report: &mut Report,
+    ) -> Result<Status> {
         if tests.judge.interactor.is_some() || solutions.iter().any(|solution| !solution.sandboxed) {
             return Err(invalid!("--cross-check needs source files, and a problem that is not interactive"));
         }
         let (console, mut status) = (session.console, Status::Passed);
-        for ((solution, native), result) in solutions.iter().zip(session.solutions(&self.programs)?).zip(&mut report.solutions) {
+        for ((solution, native), result) in
+            solutions.iter().zip(session.solutions(&self.programs)?).zip(&mut report.solutions)
+        {
             let Ok(sandboxed) = &solution.built else { continue };
             let builds = [sandboxed, native.required("native build of")?];
-            let differences = cross_check::run(&tests.judge, builds, &tests.suite, session.builder.workers(), &|event| console.observe(event))?;
+            let differences =
+                cross_check::run(&tests.judge, builds, &tests.suite, session.builder.workers(), &|event| {
+                    console.observe(event)
+                })?;
             for case in differences.iter().take(EXPLAINED) {
-                console.print(&cases::explanation(case, &command_line(["test", &solution.name, "--cross-check", "--case", &case.name], &session.typed), false));
+                console.print(&cases::explanation(
+                    case,
+                    &command_line(["test", &solution.name, "--cross-check", "--case", &case.name], &session.typed),
+                    false,
+                ));
             }
             console.print(&cases::cross_check(&solution.name, differences.len(), result.cases.len()));
             status = status.max(if differences.is_empty() { Status::Passed } else { Status::Failed });
@@ -151,11 +185,21 @@ impl Test {
     }
 }
 
-fn print_digests(console: &Console, tests: &Tests, solutions: &[Program], algorithm: Algorithm, workers: usize) -> Result<Status> {
+fn print_digests(
+    console: &Console,
+    tests: &Tests,
+    solutions: &[Program],
+    algorithm: Algorithm,
+    workers: usize,
+) -> Result<Status> {
     let [solution] = solutions else { return Err(invalid!("--sha takes one program")) };
     let Ok(executable) = &solution.built else { return Ok(super::run::does_not_compile(console, solution)) };
-    let groups = hash::by_group(&tests.judge, executable, &tests.suite, algorithm, workers, &|event| console.observe(event))?;
-    console.print(&(cases::heading(&solution.name, solution.sandboxed) + &cases::group_digests(&groups, algorithm, &tests.suite.path)));
+    let groups =
+        hash::by_group(&tests.judge, executable, &tests.suite, algorithm, workers, &|event| console.observe(event))?;
+    console.print(
+        &(cases::heading(&solution.name, solution.sandboxed)
+            + &cases::group_digests(&groups, algorithm, &tests.suite.path)),
+    );
     console.document(&serde_json::json!({"schema": Report::SCHEMA, "algorithm": algorithm, "sandboxed": solution.sandboxed, "groups": groups}));
     Ok(Status::of(groups.iter().flat_map(|group| &group.cases).map(|case| case.verdict).chain([Verdict::AC])))
 }

@@ -34,12 +34,17 @@ impl Verify {
         let session = Session::in_workspace(console, Workspace { folder: self.package }, typed)?;
         let time_is_given = package.time_limit.is_some() || session.settings.limits.time_limit.is_some();
         let workshop = Workshop { builder: &session.builder, package: &package };
-        let found = verify::run(&workshop, session.package_rules(&package)?, time_is_given, &|event| console.observe(event))?;
+        let found =
+            verify::run(&workshop, session.package_rules(&package)?, time_is_given, &|event| console.observe(event))?;
         console.print(&report::verify::verification(&found));
         super::bench::write_page(&session, self.html.as_ref(), &found.report.solutions, &found.report.meter)?;
         console.document(&found);
         Ok(match found.passed() {
-            _ if !found.faults.is_empty() || found.report.solutions.iter().any(|solution| solution.verdict == Verdict::JE) => Status::CouldNotJudge,
+            _ if !found.faults.is_empty()
+                || found.report.solutions.iter().any(|solution| solution.verdict == Verdict::JE) =>
+            {
+                Status::CouldNotJudge
+            }
             true => Status::Passed,
             false => Status::Failed,
         })

@@ -17,18 +17,29 @@ const DATA_AND_HEADERS: [&str; 8] = ["in", "ans", "out", "ok", "txt", "toml", "h
 
 /// Calls `judge` now and after every change, until Ctrl-C.
 pub fn repeat(session: &Session, programs: &[String], judge: impl Fn() -> Result<Status>) -> Result<Status> {
-    let programs: Vec<PathBuf> = session.solution_names(programs)?.0.iter().filter_map(|name| std::fs::canonicalize(name).ok()).collect();
+    let programs: Vec<PathBuf> =
+        session.solution_names(programs)?.0.iter().filter_map(|name| std::fs::canonicalize(name).ok()).collect();
     let (sender, events) = mpsc::channel();
     let cannot_watch = |error: notify::Error| invalid!("cannot watch for changes: {error}");
     let mut watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
     // Folders, not files: editors save by replacing the file.
-    let folders = programs.iter().filter_map(|program| program.parent()).map(PathBuf::from).chain([session.workspace.folder.join(".")]);
-    for (folder, mode) in folders.map(|folder| (folder, RecursiveMode::NonRecursive)).chain(session.tests_folder().map(|tests| (tests, RecursiveMode::Recursive))) {
+    let folders = programs
+        .iter()
+        .filter_map(|program| program.parent())
+        .map(PathBuf::from)
+        .chain([session.workspace.folder.join(".")]);
+    for (folder, mode) in folders
+        .map(|folder| (folder, RecursiveMode::NonRecursive))
+        .chain(session.tests_folder().map(|tests| (tests, RecursiveMode::Recursive)))
+    {
         watcher.watch(&folder, mode).map_err(cannot_watch)?;
     }
     let matters = |path: &Path| {
-        let is_data = path.extension().is_some_and(|extension| DATA_AND_HEADERS.iter().any(|known| extension == *known));
-        is_data || session.builder.is_source(path) || programs.iter().any(|program| program.file_name() == path.file_name())
+        let is_data =
+            path.extension().is_some_and(|extension| DATA_AND_HEADERS.iter().any(|known| extension == *known));
+        is_data
+            || session.builder.is_source(path)
+            || programs.iter().any(|program| program.file_name() == path.file_name())
     };
     let is_change = |event: notify::Event| !event.kind.is_access() && event.paths.iter().any(|path| matters(path));
     loop {

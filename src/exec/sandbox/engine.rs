@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 use wasmtime::{
-    Config, Enabled, Engine, ExternType, InstanceAllocationStrategy, Linker, Module, OptLevel,
-    PoolingAllocationConfig, WasmBacktraceDetails, WasmFeatures,
+    Config, Enabled, Engine, ExternType, InstanceAllocationStrategy, Linker, Module, OptLevel, PoolingAllocationConfig,
+    WasmBacktraceDetails, WasmFeatures,
 };
 
 use super::host::Host;
@@ -36,7 +36,9 @@ impl Sandbox {
         let engine = match pooled {
             Some(engine) => engine,
             // Checks in the code take the place of 4 GiB of address space for each memory.
-            None => Engine::new(config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(256 << 20))?,
+            None => Engine::new(
+                config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(256 << 20),
+            )?,
         };
         let linker = calls::linker(&engine)?;
         Ok(Self { engine, linker })

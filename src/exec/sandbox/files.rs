@@ -137,7 +137,9 @@ impl Files {
         };
         match self.mounted(folder) {
             Some((files, rest)) => below(files, rest).map(|(path, _)| first_part(path, false)).collect(),
-            None => below(&self.private, folder).map(|(path, entry)| first_part(path, matches!(entry, Entry::Folder))).collect(),
+            None => below(&self.private, folder)
+                .map(|(path, entry)| first_part(path, matches!(entry, Entry::Folder)))
+                .collect(),
         }
     }
 

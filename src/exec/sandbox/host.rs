@@ -54,7 +54,12 @@ impl Host {
         let budget = limits.fuel.map_or(by_time, u128::from).min(1 << 62) as u64;
         Self {
             arguments: [&guest.command[..], &invocation.arguments].concat(),
-            environment: guest.environment.iter().chain(&invocation.environment).map(|(name, value)| format!("{name}={value}")).collect(),
+            environment: guest
+                .environment
+                .iter()
+                .chain(&invocation.environment)
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect(),
             descriptors: Descriptors::new(stdin),
             files: Files::new(&invocation.files, guest.mounts.clone(), limits.output_bytes()),
             stdout,

@@ -80,13 +80,24 @@ impl<'a> Run<'a> {
             Cost { fuel: Some(fuel), seconds: Some(nanoseconds as f64 / 1e9), memory: Some(memory) }
         };
         let files = host.files.into_written();
-        let outcome = Outcome { ending, cost, stderr, files, draws: host.draws, measured, saw_end_of_input: host.saw_end_of_input };
+        let outcome = Outcome {
+            ending,
+            cost,
+            stderr,
+            files,
+            draws: host.draws,
+            measured,
+            saw_end_of_input: host.saw_end_of_input,
+        };
         Ok((outcome, host.stdout))
     }
 }
 
 /// Lets a guest run until it ends or pauses.
-fn advance(call: Pin<&mut impl Future<Output = wasmtime::Result<()>>>, backstop: &mut Backstop) -> Poll<wasmtime::Result<()>> {
+fn advance(
+    call: Pin<&mut impl Future<Output = wasmtime::Result<()>>>,
+    backstop: &mut Backstop,
+) -> Poll<wasmtime::Result<()>> {
     match call.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Pending => backstop.check().map_or_else(|stop| Poll::Ready(Err(stop)), |()| Poll::Pending),
         ended => ended,

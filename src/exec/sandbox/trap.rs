@@ -35,14 +35,20 @@ pub(super) fn ending(error: wasmtime::Error, host: &Host, stderr: &str) -> Resul
         (Some(Stop::Failed(1)), _) => {
             let message = last_line(": Assertion `");
             let (place, condition) = message.split_once(": Assertion ").unwrap_or_default();
-            format!("assertion {}` failed at {}", condition.trim_end_matches("' failed."), place.split(": ").next().unwrap_or(place))
+            format!(
+                "assertion {}` failed at {}",
+                condition.trim_end_matches("' failed."),
+                place.split(": ").next().unwrap_or(place)
+            )
         }
         (Some(Stop::Failed(3)), _) => {
             function.clone_from(&host.thrower);
             let kind = last_line("terminate called after").split('\'').nth(1).unwrap_or("of unknown type");
             format!("uncaught exception {kind}")
         }
-        (Some(Stop::Failed(4)), _) => "a thread waits for another, but the sandbox runs them one by one; use --native".into(),
+        (Some(Stop::Failed(4)), _) => {
+            "a thread waits for another, but the sandbox runs them one by one; use --native".into()
+        }
         (Some(Stop::Failed(5)), _) => {
             let (_, panic) = stderr.rsplit_once(" panicked at ").unwrap_or_default();
             format!("panic at {}", panic.lines().take(2).collect::<Vec<_>>().join(" "))
@@ -65,7 +71,9 @@ fn describe(trap: &Trap) -> String {
         Trap::IntegerDivisionByZero => "integer division by zero",
         Trap::IntegerOverflow => "integer overflow in a division",
         Trap::UnreachableCodeReached => "trap: unreachable code, as after undefined behaviour",
-        Trap::IndirectCallToNull | Trap::TableOutOfBounds | Trap::BadSignature => "call through an invalid function pointer",
+        Trap::IndirectCallToNull | Trap::TableOutOfBounds | Trap::BadSignature => {
+            "call through an invalid function pointer"
+        }
         other => return other.to_string(),
     }
     .into()
@@ -74,7 +82,18 @@ fn describe(trap: &Trap) -> String {
 /// The innermost function that is the program's own, and not its library's.
 pub(super) fn culprit(backtrace: &WasmBacktrace) -> Option<String> {
     const LIBRARIES: &[&str] = &["std::", "core::", "alloc::", "__gnu", "operator new", "operator delete", "runtime."];
-    const FUNCTIONS: &[&str] = &["abort", "raise", "allocate_slowly", "construct_and_run", "merge_into_bin", "memcpy", "memmove", "memset", "memcmp", "strlen"];
+    const FUNCTIONS: &[&str] = &[
+        "abort",
+        "raise",
+        "allocate_slowly",
+        "construct_and_run",
+        "merge_into_bin",
+        "memcpy",
+        "memmove",
+        "memset",
+        "memcmp",
+        "strlen",
+    ];
     backtrace.frames().iter().filter_map(|frame| frame.func_name()).find_map(|name| {
         let name = name.replace("(anonymous namespace)::", "");
         let name = name.split('(').next().unwrap_or_default();
@@ -83,8 +102,11 @@ pub(super) fn culprit(backtrace: &WasmBacktrace) -> Option<String> {
         }
         // A template's name comes after its return type, and before its arguments.
         let plain = name.trim_start_matches('<').split('<').next().unwrap_or_default();
-        let is_library = plain.starts_with('_') || FUNCTIONS.contains(&plain) || LIBRARIES.iter().any(|prefix| plain.contains(prefix));
-        let without_rust_hash = name.rsplit_once("::h").filter(|(_, hash)| hash.len() == 16).map_or(name, |(name, _)| name);
+        let is_library = plain.starts_with('_')
+            || FUNCTIONS.contains(&plain)
+            || LIBRARIES.iter().any(|prefix| plain.contains(prefix));
+        let without_rust_hash =
+            name.rsplit_once("::h").filter(|(_, hash)| hash.len() == 16).map_or(name, |(name, _)| name);
         (!is_library).then(|| without_rust_hash.chars().take(100).collect())
     })
 }

@@ -25,12 +25,36 @@ impl Class {
     /// All of them.
     pub const ALL: [Self; 11] = {
         use Class::*;
-        [Constant, Logarithmic, Root, Linear, Linearithmic, LinearRoot, Quadratic, QuadraticLog, Cubic, Exponential, Factorial]
+        [
+            Constant,
+            Logarithmic,
+            Root,
+            Linear,
+            Linearithmic,
+            LinearRoot,
+            Quadratic,
+            QuadraticLog,
+            Cubic,
+            Exponential,
+            Factorial,
+        ]
     };
 
     /// As reports spell it.
     pub fn name(self) -> &'static str {
-        ["O(1)", "O(log n)", "O(sqrt n)", "O(n)", "O(n log n)", "O(n sqrt n)", "O(n^2)", "O(n^2 log n)", "O(n^3)", "O(2^n)", "O(n!)"][self as usize]
+        [
+            "O(1)",
+            "O(log n)",
+            "O(sqrt n)",
+            "O(n)",
+            "O(n log n)",
+            "O(n sqrt n)",
+            "O(n^2)",
+            "O(n^2 log n)",
+            "O(n^3)",
+            "O(2^n)",
+            "O(n!)",
+        ][self as usize]
     }
 
     /// Its function at `n`.
@@ -46,7 +70,13 @@ impl Class {
     /// The class that a text such as `O(N·log N)` names, if it is one of these in one variable.
     pub fn parse(text: &str) -> Option<Self> {
         let plain = |text: &str| {
-            let text = text.to_lowercase().replace('²', "^2").replace('³', "^3").replace("**", "^").replace('√', "sqrt").replace('ⁿ', "^n");
+            let text = text
+                .to_lowercase()
+                .replace('²', "^2")
+                .replace('³', "^3")
+                .replace("**", "^")
+                .replace('√', "sqrt")
+                .replace('ⁿ', "^n");
             text.replace("n*n", "n^2").replace([' ', '(', ')', '*', '·', '×'], "")
         };
         Self::ALL.into_iter().find(|class| plain(class.name()) == plain(text))
@@ -55,11 +85,15 @@ impl Class {
     /// The time class and the space class in a declaration such as `O(n) time, O(1) space` or
     /// `Time: O(n), Space: O(1)`, as written.
     pub fn split_declaration(declared: &str) -> (Option<&str>, Option<&str>) {
-        static BOUND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"O\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)").expect("it is valid"));
+        static BOUND: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"O\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)").expect("it is valid"));
         let parts = || declared.split([',', ';']);
         let is_space = |part: &&str| part.to_lowercase().contains("space");
         let bound = |part| BOUND.find(part).map(|found| found.as_str());
-        (parts().filter(|part| !is_space(part)).find_map(bound).or(bound(declared)), parts().filter(is_space).find_map(bound))
+        (
+            parts().filter(|part| !is_space(part)).find_map(bound).or(bound(declared)),
+            parts().filter(is_space).find_map(bound),
+        )
     }
 }
 
@@ -75,7 +109,8 @@ pub fn declared_in(source: &[u8]) -> (Option<String>, Option<String>) {
     let text = String::from_utf8_lossy(source);
     let field = |names: &[&str]| {
         text.lines().take(500).find_map(|line| {
-            let (key, value) = line.trim_start_matches(['#', '/', '*', '"', '!', ' ', '\t', '\u{feff}']).split_once(':')?;
+            let (key, value) =
+                line.trim_start_matches(['#', '/', '*', '"', '!', ' ', '\t', '\u{feff}']).split_once(':')?;
             let key = key.trim_end_matches(|symbol: char| symbol.is_ascii_digit() || symbol == ' ').to_lowercase();
             names.contains(&key.as_str()).then(|| value.trim_end_matches(['*', '/', '"']).trim().to_owned())
         })

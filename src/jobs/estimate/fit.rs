@@ -44,7 +44,12 @@ impl Fit {
     }
 
     fn constant(points: &[Point]) -> Self {
-        Self { class: Some(Class::Constant), confidence: rounded(0.99 * coverage(points)), runner_up: Some(Class::Logarithmic), reason: None }
+        Self {
+            class: Some(Class::Constant),
+            confidence: rounded(0.99 * coverage(points)),
+            runner_up: Some(Class::Logarithmic),
+            reason: None,
+        }
     }
 }
 
@@ -63,14 +68,21 @@ fn too_few(points: &[Point], stopped: &str) -> Option<Fit> {
 
 fn largest(points: &[Point]) -> &[Point] {
     // Steps of one between the smallest sizes would crowd out the range.
-    let first = points.iter().position(|point| point.n >= 16 && point.n * 8 <= points[points.len() - 1].n).unwrap_or(points.len() / 3);
+    let first = points
+        .iter()
+        .position(|point| point.n >= 16 && point.n * 8 <= points[points.len() - 1].n)
+        .unwrap_or(points.len() / 3);
     &points[first.max(points.len().saturating_sub(MOST_POINTS)).min(points.len() - FEWEST_POINTS)..]
 }
 
 pub(super) fn time(points: &[Point], stopped: &str) -> Fit {
     too_few(points, stopped).unwrap_or_else(|| {
         let fitted = largest(points);
-        if is_flat(fitted) { Fit::constant(points) } else { best_class(points, fitted, |point| point.fuel as f64, NOISE) }
+        if is_flat(fitted) {
+            Fit::constant(points)
+        } else {
+            best_class(points, fitted, |point| point.fuel as f64, NOISE)
+        }
     })
 }
 
@@ -82,7 +94,8 @@ pub(super) fn space(points: &[Point], stopped: &str) -> Fit {
     too_few(points, stopped).unwrap_or_else(|| {
         let fitted = largest(points);
         let upper = &fitted[fitted.len() / 2..];
-        let (least, most) = upper.iter().fold((u64::MAX, 0), |(least, most), point| (least.min(point.memory), most.max(point.memory)));
+        let (least, most) =
+            upper.iter().fold((u64::MAX, 0), |(least, most), point| (least.min(point.memory), most.max(point.memory)));
         let grows_steadily = upper.windows(2).all(|pair| pair[1].memory > pair[0].memory);
         if most - least <= BUFFERS && !grows_steadily {
             return Fit::constant(points);
@@ -100,7 +113,8 @@ fn is_flat(points: &[Point]) -> bool {
     let steps = |keep: fn(&Point, &Point) -> bool| -> Vec<bool> {
         points.windows(2).filter(|pair| keep(&pair[0], &pair[1])).map(|pair| pair[1].fuel > pair[0].fuel).collect()
     };
-    let filters: [fn(&Point, &Point) -> bool; 3] = [|a, b| a.input == b.input && a.output == b.output, |a, b| a.input == b.input, |_, _| true];
+    let filters: [fn(&Point, &Point) -> bool; 3] =
+        [|a, b| a.input == b.input && a.output == b.output, |a, b| a.input == b.input, |_, _| true];
     let skipped = if last.input <= SHORT_INPUT { 0 } else { 2 };
     let rises = filters.into_iter().skip(skipped).map(steps).find(|rises| rises.len() >= 4).unwrap_or_default();
     let (lower, upper) = points.split_at(points.len() / 2);
@@ -114,7 +128,8 @@ fn shapes(class: Class) -> Vec<Box<dyn Fn(f64) -> f64>> {
     let times_power = move |power| Box::new(move |n: f64| class.at(n) * n.powi(power)) as Box<dyn Fn(f64) -> f64>;
     match class {
         Class::Exponential => {
-            let bases = [1.3, 1.45, 1.618, 1.84, 2.4, 3.0, 4.0].map(|base: f64| Box::new(move |n| base.powf(n)) as Box<dyn Fn(f64) -> f64>);
+            let bases = [1.3, 1.45, 1.618, 1.84, 2.4, 3.0, 4.0]
+                .map(|base: f64| Box::new(move |n| base.powf(n)) as Box<dyn Fn(f64) -> f64>);
             (0..=2).map(times_power).chain(bases).collect()
         }
         Class::Factorial => (-1..=1).map(times_power).collect(),
@@ -124,19 +139,23 @@ fn shapes(class: Class) -> Vec<Box<dyn Fn(f64) -> f64>> {
 
 fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, noise: f64) -> Fit {
     let counts: Vec<_> = points.iter().map(&count).collect();
-    let (least, most) = counts.iter().fold((f64::MAX, 0.0f64), |(least, most), count| (least.min(*count), most.max(*count)));
+    let (least, most) =
+        counts.iter().fold((f64::MAX, 0.0f64), |(least, most), count| (least.min(*count), most.max(*count)));
     // Errors are relative to the growth: a large constant, such as a fixed table, must not hide it.
     let base = all.iter().map(&count).fold(least, f64::min);
     let floor = (least - base).max((most - base).sqrt()).max((most - base) * 1e-4).max(1.0) + base * 0.002;
     let weights: Vec<_> = counts.iter().map(|count| 1.0 / (count - base + floor)).collect();
-    let column = |function: &dyn Fn(f64) -> f64| -> Vec<f64> { points.iter().map(|point| function(point.n as f64)).collect() };
+    let column =
+        |function: &dyn Fn(f64) -> f64| -> Vec<f64> { points.iter().map(|point| function(point.n as f64)).collect() };
 
     let could_be_exponential = points[points.len() - 1].n <= LARGEST_EXPONENTIAL;
     let classes = Class::ALL[1..].iter().filter(|class| **class < Class::Exponential || could_be_exponential);
     let score = |class: &Class| {
         let slower = Class::ALL[1..].iter().filter(|slower| *slower < class && **slower < Class::Exponential);
         let extras: Vec<_> = [None].into_iter().chain(slower.map(|slower| Some(column(&|n| slower.at(n))))).collect();
-        let models = shapes(*class).into_iter().flat_map(|shape| extras.iter().map(|extra| (column(&shape), extra.clone())).collect::<Vec<_>>());
+        let models = shapes(*class)
+            .into_iter()
+            .flat_map(|shape| extras.iter().map(|extra| (column(&shape), extra.clone())).collect::<Vec<_>>());
         let scored = models.filter_map(|(own, extra)| {
             // Amid noise a logarithmic factor can always be imagined, so it has to earn its place too.
             let has_log = matches!(class, Class::Linearithmic | Class::QuadraticLog);
@@ -162,7 +181,8 @@ fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, no
 /// The root mean square of the weighted errors of the best constant plus multiples of `terms`.
 /// `None` if the first term is not what drives the growth.
 fn least_squares(terms: &[Vec<f64>], counts: &[f64], weights: &[f64]) -> Option<f64> {
-    let weighted = |column: &[f64]| -> Vec<f64> { column.iter().zip(weights).map(|(value, weight)| value * weight).collect() };
+    let weighted =
+        |column: &[f64]| -> Vec<f64> { column.iter().zip(weights).map(|(value, weight)| value * weight).collect() };
     let dot = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(one, other)| one * other).sum::<f64>();
     let remove = |from: &mut Vec<f64>, direction: &[f64]| {
         let multiple = dot(from, direction) / dot(direction, direction);
@@ -170,10 +190,12 @@ fn least_squares(terms: &[Vec<f64>], counts: &[f64], weights: &[f64]) -> Option<
         multiple
     };
     // Gram-Schmidt: the constant is taken out of everything, then the slower term.
-    let (mut rest, mut own, mut slower) = (weighted(counts), weighted(&terms[0]), terms.get(1).map(|term| weighted(term)));
+    let (mut rest, mut own, mut slower) =
+        (weighted(counts), weighted(&terms[0]), terms.get(1).map(|term| weighted(term)));
     [&mut rest, &mut own].into_iter().chain(&mut slower).for_each(|column| _ = remove(column, weights));
     slower.inspect(|slower| _ = (remove(&mut rest, slower), remove(&mut own, slower)));
     let growth = |column: &[f64]| column[column.len() - 1] - column[0];
     let share = remove(&mut rest, &own) * growth(&terms[0]) / growth(counts);
-    (if terms.len() == 1 { share > 0.0 } else { OWN_SHARE.contains(&share) }).then(|| (dot(&rest, &rest) / (counts.len() - terms.len() - 1) as f64).sqrt())
+    (if terms.len() == 1 { share > 0.0 } else { OWN_SHARE.contains(&share) })
+        .then(|| (dot(&rest, &rest) / (counts.len() - terms.len() - 1) as f64).sqrt())
 }

@@ -76,7 +76,9 @@ enum Stop {
 
 fn stop(who: &str, n: u64, outcome: &crate::exec::Outcome) -> Stop {
     match outcome.ending {
-        Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit => Stop::Budget(format!("{who} reached its budget at n = {n}")),
+        Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit => {
+            Stop::Budget(format!("{who} reached its budget at n = {n}"))
+        }
         _ => Stop::Failure(format!("{who} failed at n = {n}: {}", describe(outcome))),
     }
 }
@@ -92,7 +94,12 @@ impl<'a> Inputs<'a> {
         let mut failure = None;
         let input = slot.get_or_init(|| {
             let limits = Limits { time: budget.max(BUDGET) * 2, output: Some(LARGEST_INPUT), ..Limits::default() };
-            let invocation = Invocation { arguments: generator_arguments(self.arguments, self.seed, n), seed: self.seed, limits, ..Invocation::default() };
+            let invocation = Invocation {
+                arguments: generator_arguments(self.arguments, self.seed, n),
+                seed: self.seed,
+                limits,
+                ..Invocation::default()
+            };
             match self.generator.capture(&invocation, Bytes::new()) {
                 Ok((outcome, input)) if outcome.ending == Ending::Success => Ok(input),
                 Ok((outcome, _)) => Err(stop("the generator", n, &outcome)),
@@ -118,7 +125,13 @@ impl Sink for Counter {
 }
 
 /// Runs a solution once at each size, until it or the generator reaches its budget.
-pub fn run(solution: &Executable, inputs: &Inputs, limits: Limits, workers: usize, observer: Observer) -> Result<Estimate> {
+pub fn run(
+    solution: &Executable,
+    inputs: &Inputs,
+    limits: Limits,
+    workers: usize,
+    observer: Observer,
+) -> Result<Estimate> {
     if !solution.is_sandboxed() {
         return Err(invalid!("an estimate needs exact counts, which only the sandbox gives"));
     }
@@ -130,11 +143,16 @@ pub fn run(solution: &Executable, inputs: &Inputs, limits: Limits, workers: usiz
         };
         let (outcome, Counter(output)) = solution.run(&invocation, Input::Bytes(input.clone()), Counter(0))?;
         Ok(match outcome.measured.filter(|_| outcome.ending == Ending::Success) {
-            Some(cost) => Ok((Point { n, input: input.len() as u64, output, fuel: cost.fuel, memory: cost.bytes }, blake3::hash(&input), cost.marked)),
+            Some(cost) => Ok((
+                Point { n, input: input.len() as u64, output, fuel: cost.fuel, memory: cost.bytes },
+                blake3::hash(&input),
+                cost.marked,
+            )),
             None => Err(stop("the solution", n, &outcome)),
         })
     };
-    let (mut runs, mut stopped, mut failures) = (Vec::new(), format!("n = {LARGEST_SIZE} is the largest size tried"), 0);
+    let (mut runs, mut stopped, mut failures) =
+        (Vec::new(), format!("n = {LARGEST_SIZE} is the largest size tried"), 0);
     let mut cap = None;
     observer(Event::Started("measuring", None));
     in_order(workers, sizes(), measure, |result| {
@@ -175,7 +193,9 @@ pub fn run(solution: &Executable, inputs: &Inputs, limits: Limits, workers: usiz
 /// The first run of a stretch over which n has grown fourfold and the input has not.
 fn first_capped(runs: &[(Point, blake3::Hash, bool)]) -> Option<usize> {
     let (last, digest, _) = runs.last().filter(|run| run.0.n >= 128)?;
-    let is_same = |(point, other, _): &(Point, blake3::Hash, bool)| other == digest || (last.input > SHORT_INPUT && point.input as f64 >= last.input as f64 * 0.93);
+    let is_same = |(point, other, _): &(Point, blake3::Hash, bool)| {
+        other == digest || (last.input > SHORT_INPUT && point.input as f64 >= last.input as f64 * 0.93)
+    };
     let first = runs.iter().rposition(|run| !is_same(run)).map_or(0, |different| different + 1);
     (runs[first].0.n * 4 <= last.n).then_some(first)
 }

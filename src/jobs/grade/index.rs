@@ -21,7 +21,9 @@ const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) fn create_database(path: &Path) -> Result<Database> {
     Database::builder().set_cache_size(4 << 20).create(path).map_err(|error| match error {
-        redb::DatabaseError::DatabaseAlreadyOpen => invalid!("another fuelrun is grading the same batch: {} is in use", path.display()),
+        redb::DatabaseError::DatabaseAlreadyOpen => {
+            invalid!("another fuelrun is grading the same batch: {} is in use", path.display())
+        }
         error => failed(path, error),
     })
 }
@@ -54,10 +56,16 @@ impl Index {
     fn bytes(&self, key: &blake3::Hash) -> Result<Option<Vec<u8>>> {
         let stored = || -> Result<_, redb::Error> {
             let transaction = self.database.begin_read()?;
-            let find = |table: Table| Ok::<_, redb::Error>(transaction.open_table(table)?.get(key.as_bytes())?.map(|found| found.value().to_vec()));
+            let find = |table: Table| {
+                Ok::<_, redb::Error>(
+                    transaction.open_table(table)?.get(key.as_bytes())?.map(|found| found.value().to_vec()),
+                )
+            };
             find(RESULTS)?.map_or_else(|| find(FAULTS), |found| Ok(Some(found)))
         };
-        self.pending.get(key).map_or_else(|| stored().map_err(|error| failed(&self.path, error)), |(_, bytes)| Ok(Some(bytes.clone())))
+        self.pending
+            .get(key)
+            .map_or_else(|| stored().map_err(|error| failed(&self.path, error)), |(_, bytes)| Ok(Some(bytes.clone())))
     }
 
     pub fn contains(&self, key: &blake3::Hash) -> Result<bool> {
@@ -65,7 +73,8 @@ impl Index {
     }
 
     pub fn get(&self, key: &blake3::Hash) -> Result<Judgement> {
-        serde_json::from_slice(&self.bytes(key)?.unwrap_or_default()).map_err(|error| failed(&self.path, std::io::Error::from(error)))
+        serde_json::from_slice(&self.bytes(key)?.unwrap_or_default())
+            .map_err(|error| failed(&self.path, std::io::Error::from(error)))
     }
 
     pub fn insert(&mut self, key: blake3::Hash, judgement: &Judgement) -> Result<()> {
@@ -78,7 +87,8 @@ impl Index {
             let transaction = self.database.begin_write()?;
             let (mut results, mut faults) = (transaction.open_table(RESULTS)?, transaction.open_table(FAULTS)?);
             for (key, (verdict, bytes)) in &self.pending {
-                (if *verdict == Verdict::JE { &mut faults } else { &mut results }).insert(key.as_bytes(), &bytes[..])?;
+                (if *verdict == Verdict::JE { &mut faults } else { &mut results })
+                    .insert(key.as_bytes(), &bytes[..])?;
             }
             drop((results, faults));
             Ok(transaction.commit()?)

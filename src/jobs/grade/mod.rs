@@ -46,7 +46,9 @@ impl Judgement {
         let solution = match builder.follow(String::new(), blueprint).map(|program| program.built) {
             Ok(Ok(solution)) => solution,
             Ok(Err(message)) => return Ok(Self::without_cases(Verdict::CE, message)),
-            Err(Error::Invalid(reason)) => return Ok(Self::without_cases(Verdict::JE, reason.trim_start_matches(": ").into())),
+            Err(Error::Invalid(reason)) => {
+                return Ok(Self::without_cases(Verdict::JE, reason.trim_start_matches(": ").into()));
+            }
             Err(error) => return Err(error),
         };
         let (mut cases, mut evidence) = (Vec::new(), None);
@@ -93,7 +95,19 @@ impl Graded {
     pub fn of(solution: &SolutionResult, total: usize, meter: &str) -> Self {
         let SolutionResult { name, verdict, sandboxed, detail, score, cases, .. } = solution.clone();
         let (passed, schema, meter) = (solution.passed(), super::Report::SCHEMA, short_meter(meter));
-        Self { id: name.into(), problem: "".into(), verdict, passed, total, score, detail, sandboxed, cases, schema, meter }
+        Self {
+            id: name.into(),
+            problem: "".into(),
+            verdict,
+            passed,
+            total,
+            score,
+            detail,
+            sandboxed,
+            cases,
+            schema,
+            meter,
+        }
     }
 }
 
@@ -130,7 +144,12 @@ enum Task {
 
 impl Grader<'_> {
     /// Grades the submissions, and hands `take` each result in their order.
-    pub fn run(&self, submissions: impl Iterator<Item = Submission> + Send, observer: Observer, mut take: impl FnMut(&Graded) -> Result<()> + Send) -> Result<Summary> {
+    pub fn run(
+        &self,
+        submissions: impl Iterator<Item = Submission> + Send,
+        observer: Observer,
+        mut take: impl FnMut(&Graded) -> Result<()> + Send,
+    ) -> Result<Summary> {
         let scratch = self.builder.home.scratch()?;
         let index = Mutex::new((Index::open(self.index.unwrap_or(&scratch.path().join("index")))?, HashSet::new()));
         let meter = program::meter([]);
@@ -149,9 +168,15 @@ impl Grader<'_> {
                 (Ok(blueprint), Ok(listed)) => match self.builder.identify(&blueprint) {
                     Ok((identity, version)) => {
                         toolchain = version;
-                        let key = blake3::hash(format!("{meter} {identity} {} {}", listed.digest, env!("CARGO_PKG_VERSION")).as_bytes());
+                        let key = blake3::hash(
+                            format!("{meter} {identity} {} {}", listed.digest, env!("CARGO_PKG_VERSION")).as_bytes(),
+                        );
                         let (index, under_way) = &mut *index.lock().unwrap();
-                        if index.contains(&key)? || !under_way.insert(key) { Task::Reuse(key) } else { Task::Judge(key, blueprint, listed.clone()) }
+                        if index.contains(&key)? || !under_way.insert(key) {
+                            Task::Reuse(key)
+                        } else {
+                            Task::Judge(key, blueprint, listed.clone())
+                        }
                     }
                     Err(error) => refuse(Verdict::JE, format!("{place}: {error}")),
                 },
@@ -175,40 +200,53 @@ impl Grader<'_> {
         };
         let (mut summary, plain_meter) = (Summary::new(meter.clone()), short_meter(&meter));
         let workers = self.queue.map_or(self.builder.workers(), |queue| queue.in_flight);
-        let result = in_order(workers, submissions.map(plan), work, |(id, problem, listed, toolchain, task): (_, _, Option<Arc<problems::Listed>>, Option<String>, _)| {
-            let Judgement { verdict, detail, mut cases, evidence } = match task {
-                Task::Reuse(key) => {
-                    summary.reused += 1;
-                    index.lock().unwrap().0.get(&key)?
-                }
-                Task::Settled(None, judgement) => judgement,
-                Task::Settled(Some(key), judgement) => {
-                    let (index, under_way) = &mut *index.lock().unwrap();
-                    index.insert(key, &judgement)?;
-                    under_way.remove(&key);
-                    judgement
-                }
-                Task::Judge(..) => unreachable!("the worker has settled it"),
-            };
-            cases.iter_mut().find(|case| case.verdict.is_failure()).into_iter().for_each(|case| case.evidence.clone_from(&evidence));
-            let names = listed.as_ref().map_or(&[][..], |listed| &listed.names);
-            let graded = Graded {
-                passed: cases.iter().filter(|case| case.verdict == Verdict::AC).count(),
-                total: listed.as_ref().map_or(0, |listed| listed.total),
-                score: self.points.score(&cases, names.iter()),
-                sandboxed: !self.builder.native,
-                schema: super::Report::SCHEMA,
-                meter: if toolchain.is_some() { short_meter(&program::meter([&toolchain])) } else { plain_meter.clone() },
-                id,
-                problem,
-                verdict,
-                detail,
-                cases,
-            };
-            summary.add(&graded);
-            observer(Event::Stepped);
-            take(&graded).and(GO_ON)
-        });
+        let result = in_order(
+            workers,
+            submissions.map(plan),
+            work,
+            |(id, problem, listed, toolchain, task): (_, _, Option<Arc<problems::Listed>>, Option<String>, _)| {
+                let Judgement { verdict, detail, mut cases, evidence } = match task {
+                    Task::Reuse(key) => {
+                        summary.reused += 1;
+                        index.lock().unwrap().0.get(&key)?
+                    }
+                    Task::Settled(None, judgement) => judgement,
+                    Task::Settled(Some(key), judgement) => {
+                        let (index, under_way) = &mut *index.lock().unwrap();
+                        index.insert(key, &judgement)?;
+                        under_way.remove(&key);
+                        judgement
+                    }
+                    Task::Judge(..) => unreachable!("the worker has settled it"),
+                };
+                cases
+                    .iter_mut()
+                    .find(|case| case.verdict.is_failure())
+                    .into_iter()
+                    .for_each(|case| case.evidence.clone_from(&evidence));
+                let names = listed.as_ref().map_or(&[][..], |listed| &listed.names);
+                let graded = Graded {
+                    passed: cases.iter().filter(|case| case.verdict == Verdict::AC).count(),
+                    total: listed.as_ref().map_or(0, |listed| listed.total),
+                    score: self.points.score(&cases, names.iter()),
+                    sandboxed: !self.builder.native,
+                    schema: super::Report::SCHEMA,
+                    meter: if toolchain.is_some() {
+                        short_meter(&program::meter([&toolchain]))
+                    } else {
+                        plain_meter.clone()
+                    },
+                    id,
+                    problem,
+                    verdict,
+                    detail,
+                    cases,
+                };
+                summary.add(&graded);
+                observer(Event::Stepped);
+                take(&graded).and(GO_ON)
+            },
+        );
         let committed = index.into_inner().unwrap().0.commit();
         result.and(committed).map(|()| summary)
     }

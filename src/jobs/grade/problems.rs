@@ -11,9 +11,9 @@ use redb::{ReadableDatabase, ReadableTable, TableDefinition};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::id_text;
 use super::index::{create_database, failed};
 use super::submissions::{Line, lines};
-use super::id_text;
 use crate::jobs::parallel;
 use crate::jobs::test::Cases;
 use crate::judge::compare::Mode;
@@ -47,12 +47,20 @@ impl Problem {
     }
 
     pub(super) fn size(&self) -> usize {
-        self.cases.iter().map(|case| 200 + case.input.len() + if let Answer::Text(text) = &case.answer { text.len() } else { 0 }).sum()
+        self.cases
+            .iter()
+            .map(|case| 200 + case.input.len() + if let Answer::Text(text) = &case.answer { text.len() } else { 0 })
+            .sum()
     }
 }
 
 fn digest_of(judge: &Judge) -> blake3::Hasher {
-    let protocols: Vec<_> = judge.checkers.iter().map(|checker| checker.protocol).chain(judge.interactor.iter().map(|checker| checker.protocol)).collect();
+    let protocols: Vec<_> = judge
+        .checkers
+        .iter()
+        .map(|checker| checker.protocol)
+        .chain(judge.interactor.iter().map(|checker| checker.protocol))
+        .collect();
     let helpers: Vec<_> = judge.helpers().map(|program| (&program.name, program.identity)).collect();
     let mut digest = blake3::Hasher::new();
     digest.update(format!("{:?} {protocols:?} {} {helpers:?}", judge.rules, judge.checkers.len()).as_bytes());
@@ -107,7 +115,14 @@ struct Test {
 
 enum Source {
     One(Arc<Listed>, Arc<Problem>),
-    Lines { path: PathBuf, judge: Box<Judge>, overrides: Overrides, index: redb::Database, recent: Recent, _scratch: tempfile::TempDir },
+    Lines {
+        path: PathBuf,
+        judge: Box<Judge>,
+        overrides: Overrides,
+        index: redb::Database,
+        recent: Recent,
+        _scratch: tempfile::TempDir,
+    },
 }
 
 /// Whether the user gave the time limit, and the memory limit, so that they replace a problem's own.
@@ -139,22 +154,41 @@ impl Problems {
         let mut table = transaction.open_table(PROBLEMS).map_err(|error| fail(error.into()))?;
         for Line { place, offset, text } in lines(path)? {
             let record = text.as_ref().map_err(String::clone).and_then(|text| parse(text));
-            let id = record.as_ref().map(|record| record.id.clone()).ok().or_else(|| super::submissions::field(text.as_deref().ok()?, "id"));
+            let id = record
+                .as_ref()
+                .map(|record| record.id.clone())
+                .ok()
+                .or_else(|| super::submissions::field(text.as_deref().ok()?, "id"));
             let id = id.as_ref().map(id_text);
             let is_repeat = table.get(id.as_deref().unwrap_or_default()).map_err(|error| fail(error.into()))?.is_some();
-            let listed = record.and_then(|record| if is_repeat { Err(format!("an earlier problem has the id {}", record.id)) } else { Ok(record) });
+            let listed = record.and_then(|record| {
+                if is_repeat { Err(format!("an earlier problem has the id {}", record.id)) } else { Ok(record) }
+            });
             let text = text.unwrap_or_default();
-            let listed = listed.map_err(|reason| format!("{place}: {reason}")).map(|record| {
-                Listed { digest: rules.clone().update(&text).finalize().to_string(), total: record.tests.len(), names: Vec::new(), offset, size: text.len() as u64 }
+            let listed = listed.map_err(|reason| format!("{place}: {reason}")).map(|record| Listed {
+                digest: rules.clone().update(&text).finalize().to_string(),
+                total: record.tests.len(),
+                names: Vec::new(),
+                offset,
+                size: text.len() as u64,
             });
             faults.extend(listed.as_ref().err().filter(|_| faults.len() < 100).cloned());
             if let Some(id) = id {
-                table.insert(id.as_str(), &serde_json::to_vec(&listed).expect("it is plain data")[..]).map_err(|error| fail(error.into()))?;
+                table
+                    .insert(id.as_str(), &serde_json::to_vec(&listed).expect("it is plain data")[..])
+                    .map_err(|error| fail(error.into()))?;
             }
         }
         drop(table);
         transaction.commit().map_err(|error| fail(error.into()))?;
-        let source = Source::Lines { path: path.into(), judge: judge.into(), overrides, index, recent: Recent::default(), _scratch: scratch };
+        let source = Source::Lines {
+            path: path.into(),
+            judge: judge.into(),
+            overrides,
+            index,
+            recent: Recent::default(),
+            _scratch: scratch,
+        };
         Ok(Self { source, faults })
     }
 
@@ -181,15 +215,26 @@ impl Problems {
         };
         recent.get_or_load(&listed.digest, || {
             let mut text = vec![0; listed.size as usize];
-            File::open(path).and_then(|mut file| file.seek(SeekFrom::Start(listed.offset)).and_then(|_| file.read_exact(&mut text))).at("read", path)?;
+            File::open(path)
+                .and_then(|mut file| file.seek(SeekFrom::Start(listed.offset)).and_then(|_| file.read_exact(&mut text)))
+                .at("read", path)?;
             let record = parse(&text).map_err(|_| invalid!("{} changed while it was in use", path.display()))?;
             let mut judge = Judge::clone(judge);
             let limits = &mut judge.rules.limits;
             limits.time = record.time_limit.filter(|_| !overrides.0).map_or(limits.time, Duration::from_secs_f64);
-            limits.memory = record.memory_limit.filter(|_| !overrides.1).map_or(limits.memory, |mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
+            limits.memory = record
+                .memory_limit
+                .filter(|_| !overrides.1)
+                .map_or(limits.memory, |mebibytes| (mebibytes * f64::from(1 << 20)) as u64);
             let is_exact = judge.rules.comparison.is_some_and(|comparison| comparison.mode == Mode::Exact);
             let bytes = |text: String| if is_exact { text.into_bytes() } else { tidy(text.into()) }.into();
-            let case = |(test, number): (Test, u64)| Case { name: number.to_string(), file_name: "input".into(), input: bytes(test.input), answer: Answer::Text(bytes(test.output)), ..Case::default() };
+            let case = |(test, number): (Test, u64)| Case {
+                name: number.to_string(),
+                file_name: "input".into(),
+                input: bytes(test.input),
+                answer: Answer::Text(bytes(test.output)),
+                ..Case::default()
+            };
             Problem::new(judge, &record.tests.into_iter().zip(1..).map(case).collect::<Vec<_>>(), 1)
         })
     }
@@ -197,7 +242,8 @@ impl Problems {
 
 fn parse(text: &[u8]) -> Result<Record, String> {
     let record: Record = super::submissions::parse_line(text)?;
-    match [record.time_limit, record.memory_limit].into_iter().flatten().find(|limit| !(*limit > 0.0 && *limit <= 1e6)) {
+    match [record.time_limit, record.memory_limit].into_iter().flatten().find(|limit| !(*limit > 0.0 && *limit <= 1e6))
+    {
         _ if record.tests.is_empty() => Err("it has no tests".into()),
         Some(limit) => Err(format!("{limit} is not a limit in seconds or MiB")),
         None => Ok(record),

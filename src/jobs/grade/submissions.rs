@@ -31,7 +31,12 @@ impl Submission {
     /// A submission of one source file.
     pub fn new(builder: &Builder, id: Value, problem: Value, language: &str, source: impl Into<bytes::Bytes>) -> Self {
         let program = builder.languages.named(language).and_then(|language| single(language, source.into()));
-        Self { place: super::id_text(&id), id, problem, program: program.map_err(|error| (Verdict::JE, error.to_string())) }
+        Self {
+            place: super::id_text(&id),
+            id,
+            problem,
+            program: program.map_err(|error| (Verdict::JE, error.to_string())),
+        }
     }
 }
 
@@ -78,7 +83,8 @@ pub(super) fn lines(path: &Path) -> Result<impl Iterator<Item = Line> + Send + u
 }
 
 pub(super) fn parse_line<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T, String> {
-    serde_json::from_slice(text.trim_ascii_end()).map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
+    serde_json::from_slice(text.trim_ascii_end())
+        .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
 }
 
 /// One field of a line that is JSON, but not of the right shape.
@@ -87,7 +93,11 @@ pub(super) fn field(text: &[u8], name: &str) -> Option<Value> {
 }
 
 /// The submissions of a JSON Lines file whose positions `wanted` accepts.
-pub fn from_lines<'a>(builder: &'a Builder, path: &Path, wanted: impl Fn(usize) -> bool + Send + 'a) -> Result<impl Iterator<Item = Submission> + Send + 'a> {
+pub fn from_lines<'a>(
+    builder: &'a Builder,
+    path: &Path,
+    wanted: impl Fn(usize) -> bool + Send + 'a,
+) -> Result<impl Iterator<Item = Submission> + Send + 'a> {
     #[derive(Deserialize)]
     struct Record {
         id: Value,
@@ -95,19 +105,33 @@ pub fn from_lines<'a>(builder: &'a Builder, path: &Path, wanted: impl Fn(usize) 
         language: String,
         source: String,
     }
-    Ok(lines(path)?.enumerate().filter(move |(index, _)| wanted(*index)).map(|(_, Line { place, text, .. })| {
-        match text.as_ref().map_err(String::clone).and_then(|text| parse_line::<Record>(text)) {
-            Ok(record) => Submission { place, ..Submission::new(builder, record.id, record.problem, &record.language, record.source) },
+    Ok(lines(path)?.enumerate().filter(move |(index, _)| wanted(*index)).map(
+        |(_, Line { place, text, .. })| match text
+            .as_ref()
+            .map_err(String::clone)
+            .and_then(|text| parse_line::<Record>(text))
+        {
+            Ok(record) => Submission {
+                place,
+                ..Submission::new(builder, record.id, record.problem, &record.language, record.source)
+            },
             Err(reason) => {
                 let [id, problem] = ["id", "problem"].map(|name| field(text.as_deref().ok()?, name));
-                Submission { id: id.unwrap_or_default(), problem: problem.unwrap_or_default(), program: Err((Verdict::JE, reason)), place }
+                Submission {
+                    id: id.unwrap_or_default(),
+                    problem: problem.unwrap_or_default(),
+                    program: Err((Verdict::JE, reason)),
+                    place,
+                }
             }
-        }
-    }))
+        },
+    ))
 }
 
 fn names_in(folder: &cap_std::fs::Dir, path: &Path) -> Result<Vec<String>> {
-    let entries = folder.entries().and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect());
+    let entries = folder
+        .entries()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect());
     let mut names: Vec<String> = entries.at("read", path)?;
     names.retain(|name| !is_clutter(name));
     if names.is_empty() {
@@ -123,9 +147,19 @@ pub fn count(path: &Path) -> Result<usize> {
 }
 
 /// The entries of a folder, each a file or a folder, whose positions in natural order `wanted` accepts.
-pub fn from_folder<'a>(builder: &'a Builder, path: &Path, problem: Value, wanted: impl Fn(usize) -> bool) -> Result<impl Iterator<Item = Submission> + Send + 'a> {
+pub fn from_folder<'a>(
+    builder: &'a Builder,
+    path: &Path,
+    problem: Value,
+    wanted: impl Fn(usize) -> bool,
+) -> Result<impl Iterator<Item = Submission> + Send + 'a> {
     let folder = open_folder(path)?;
-    let names: Vec<_> = names_in(&folder, path)?.into_iter().enumerate().filter(|(index, _)| wanted(*index)).map(|(_, name)| name).collect();
+    let names: Vec<_> = names_in(&folder, path)?
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| wanted(*index))
+        .map(|(_, name)| name)
+        .collect();
     Ok(names.into_iter().map(move |name| {
         let program = read_entry(builder, &folder, &name).map_err(|error| match error {
             crate::Error::Invalid(reason) => (Verdict::CE, reason),

@@ -50,8 +50,12 @@ impl Summary {
         // Sorted, since a sum of floats depends on its order.
         let samples: Vec<_> = itertools::sorted(self.samples.values()).collect();
         let fewest = samples.first().map_or(0, |(all, _)| *all);
-        let all_fail = |k: u64, all: u64, accepted: u64| (0..k).map(|drawn| (all - accepted).saturating_sub(drawn) as f64 / (all - drawn) as f64).product::<f64>();
-        let mean = |k| samples.iter().map(|(all, accepted)| 1.0 - all_fail(k, *all, *accepted)).sum::<f64>() / samples.len() as f64;
+        let all_fail = |k: u64, all: u64, accepted: u64| {
+            (0..k).map(|drawn| (all - accepted).saturating_sub(drawn) as f64 / (all - drawn) as f64).product::<f64>()
+        };
+        let mean = |k| {
+            samples.iter().map(|(all, accepted)| 1.0 - all_fail(k, *all, *accepted)).sum::<f64>() / samples.len() as f64
+        };
         let wanted = USUAL_K.into_iter().filter(|k| *k < fewest).chain((1..=1000).contains(&fewest).then_some(fewest));
         wanted.map(|k| (k, mean(k))).collect()
     }

@@ -21,14 +21,17 @@ pub struct Folder {
 
 fn stems(folder: &Path, extension: &str) -> Vec<String> {
     let entries = open_folder(folder).into_iter().flat_map(|folder| folder.entries()).flatten().flatten();
-    itertools::sorted(entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(extension)?.to_owned()))).collect()
+    itertools::sorted(entries.filter_map(|entry| Some(entry.file_name().to_str()?.strip_suffix(extension)?.to_owned())))
+        .collect()
 }
 
 impl Folder {
     /// Lists the folder at `root`.
     pub fn open(root: &Path, tests: Option<&Path>) -> Result<Self> {
         if !root.join("solutions").is_dir() {
-            return Err(invalid!("there is no solutions/ folder here; run `fuelrun problem` from the folder that has one"));
+            return Err(invalid!(
+                "there is no solutions/ folder here; run `fuelrun problem` from the folder that has one"
+            ));
         }
         let tests = tests.map_or_else(|| root.join("tests"), PathBuf::from);
         let answers = stems(&tests, ".out");
@@ -37,7 +40,8 @@ impl Folder {
             Entry { input: format!("{name}.in"), name, answer, ..Entry::default() }
         });
         let suite = Suite::with_entries(&tests, entries.collect()).ok();
-        let problems = stems(&root.join("solutions"), ".py").into_iter().filter(|name| !name.starts_with(['_', '.'])).collect();
+        let problems =
+            stems(&root.join("solutions"), ".py").into_iter().filter(|name| !name.starts_with(['_', '.'])).collect();
         Ok(Self { root: root.into(), tests, problems, suite })
     }
 
@@ -45,7 +49,9 @@ impl Folder {
     pub fn resolve(&self, typed: &str) -> Result<String, String> {
         let typed = typed.trim_start_matches("solutions/").trim_end_matches(".py");
         let exact = self.problems.iter().find(|name| *name == typed);
-        let found = exact.or_else(|| self.problems.iter().find(|name| name.strip_prefix(typed).is_some_and(|rest| rest.starts_with('_'))));
+        let found = exact.or_else(|| {
+            self.problems.iter().find(|name| name.strip_prefix(typed).is_some_and(|rest| rest.starts_with('_')))
+        });
         found.cloned().ok_or_else(|| format!("no file in solutions/ is called {typed}.py or starts with {typed}_; a short name must end at an underscore"))
     }
 
@@ -66,9 +72,15 @@ impl Folder {
     /// problem whose name starts with this one's.
     pub(super) fn cases(&self, problem: &str, judge: &Judge) -> Vec<Case> {
         let Some(suite) = &self.suite else { return Vec::new() };
-        let is_of = |entry: &Entry, problem: &str| entry.name.strip_prefix(problem).is_some_and(|rest| rest.starts_with('_'));
-        let longer: Vec<_> = self.problems.iter().filter(|other| other.len() > problem.len() && other.starts_with(problem)).collect();
-        let own = suite.entries.iter().filter(|entry| is_of(entry, problem) && !entry.name.contains("_failed_") && !longer.iter().any(|other| is_of(entry, other)));
-        itertools::Itertools::sorted_by(own, |one, other| natord::compare(&one.name, &other.name)).map(|entry| suite.load(entry, judge)).collect()
+        let is_of =
+            |entry: &Entry, problem: &str| entry.name.strip_prefix(problem).is_some_and(|rest| rest.starts_with('_'));
+        let longer: Vec<_> =
+            self.problems.iter().filter(|other| other.len() > problem.len() && other.starts_with(problem)).collect();
+        let own = suite.entries.iter().filter(|entry| {
+            is_of(entry, problem) && !entry.name.contains("_failed_") && !longer.iter().any(|other| is_of(entry, other))
+        });
+        itertools::Itertools::sorted_by(own, |one, other| natord::compare(&one.name, &other.name))
+            .map(|entry| suite.load(entry, judge))
+            .collect()
     }
 }

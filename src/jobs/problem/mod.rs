@@ -108,7 +108,8 @@ impl<'a> Problem<'a> {
         // LeetCode has it, so solutions take it for granted.
         python.packages_if_installed.push("sortedcontainers".into());
         let path = format!("{folder}/{}.py", self.name);
-        let mut sources = Sources::single(&path, self.folder.read(&path)?).complete(&python, Some(&self.folder.root))?;
+        let mut sources =
+            Sources::single(&path, self.folder.read(&path)?).complete(&python, Some(&self.folder.root))?;
         if behind_harness {
             sources.units = vec![HARNESS.into()];
             sources.files.insert(HARNESS.into(), Bytes::from_static(include_bytes!("harness.py")));
@@ -125,26 +126,48 @@ impl<'a> Problem<'a> {
     /// Runs it as asked, on `workers` threads.
     pub fn run(&self, request: &Request, workers: usize, observer: Observer) -> Result<Attempt> {
         let (script, harness) = (self.build("solutions", false)?, self.build("solutions", true)?);
-        let task = |arguments: &[&str], method| variant(&harness, &self.name, &[&[arguments[0], &self.name], &arguments[1..]].concat(), method);
-        let rules = Rules { limits: request.limits, ignore_exit_code: true, count_allocations: request.count_allocations, ..Rules::default() };
-        let mut judge = Judge { rules, checkers: vec![Checker { program: task(&["check"], ""), protocol: Protocol::Testlib }], ..Judge::default() };
-        let (_, printed) = task(&["describe", if request.legend { "yes" } else { "" }], "").required("harness")?.capture(&judge.helper_invocation(), Bytes::new())?;
+        let task = |arguments: &[&str], method| {
+            variant(&harness, &self.name, &[&[arguments[0], &self.name], &arguments[1..]].concat(), method)
+        };
+        let rules = Rules {
+            limits: request.limits,
+            ignore_exit_code: true,
+            count_allocations: request.count_allocations,
+            ..Rules::default()
+        };
+        let mut judge = Judge {
+            rules,
+            checkers: vec![Checker { program: task(&["check"], ""), protocol: Protocol::Testlib }],
+            ..Judge::default()
+        };
+        let (_, printed) = task(&["describe", if request.legend { "yes" } else { "" }], "")
+            .required("harness")?
+            .capture(&judge.helper_invocation(), Bytes::new())?;
         // A module that fails to load still runs as a script, which shows why.
-        let description = serde_json::from_slice(&printed).unwrap_or_else(|_| Description { mode: "exact".into(), ..Description::default() });
+        let description = serde_json::from_slice(&printed)
+            .unwrap_or_else(|_| Description { mode: "exact".into(), ..Description::default() });
         let methods = match chosen(&description.methods, request) {
             Ok(methods) => methods,
             Err(reason) => return Ok(Err(format!("{}: {reason}", self.name))),
         };
-        let solutions: Vec<_> = methods.iter().map(|method| variant(&script, if method.key.is_empty() { "default" } else { &method.key }, &[], &method.key)).collect();
+        let solutions: Vec<_> = methods
+            .iter()
+            .map(|method| {
+                variant(&script, if method.key.is_empty() { "default" } else { &method.key }, &[], &method.key)
+            })
+            .collect();
 
         let mut notes = Vec::new();
         let has_generator = self.folder.has_generator(&self.name);
         let missing = format!("there is no generators/{}.py; write one with `generate(count, seed)`", self.name);
-        let generator = (has_generator && (request.generate.is_some() || request.estimate.is_some())).then(|| self.build("generators", true)).transpose()?;
+        let generator = (has_generator && (request.generate.is_some() || request.estimate.is_some()))
+            .then(|| self.build("generators", true))
+            .transpose()?;
         let mut cases = if request.generated_only { Vec::new() } else { self.folder.cases(&self.name, &judge) };
         match (request.generate, &generator) {
             (Some(count), Some(generator)) => {
-                judge.oracle = Some(variant(&script, "default", &[], "default")).filter(|oracle| !description.judged && oracle.built.is_ok());
+                judge.oracle = Some(variant(&script, "default", &[], "default"))
+                    .filter(|oracle| !description.judged && oracle.built.is_ok());
                 for case in self.generated(generator, count, request.seed, &judge)? {
                     cases.push(judge.prepare(case)?);
                 }
@@ -153,52 +176,91 @@ impl<'a> Problem<'a> {
             (Some(_), None) if cases.is_empty() => return Ok(Err(missing)),
             (Some(_), None) => notes.push(missing.clone()),
             (None, _) if cases.is_empty() && request.estimate.is_none() => {
-                return Ok(Err(format!("{0} has no tests; add {1}/{0}_1.in and .out, or use --generate-only", self.name, self.folder.tests.display())));
+                return Ok(Err(format!(
+                    "{0} has no tests; add {1}/{0}_1.in and .out, or use --generate-only",
+                    self.name,
+                    self.folder.tests.display()
+                )));
             }
             (None, _) => {}
         }
 
         let labels: Vec<_> = cases.iter_mut().map(|case| label(case, &description)).collect();
-        let runnable: Vec<_> = cases.iter().zip(&labels).filter(|(_, label)| **label != "skip").map(|(case, _)| case.clone()).collect();
+        let runnable: Vec<_> =
+            cases.iter().zip(&labels).filter(|(_, label)| **label != "skip").map(|(case, _)| case.clone()).collect();
         let mut report = test::run(&judge, &solutions, &runnable, Plan { workers, fail_fast: false }, observer)?;
-        for (result, method) in report.solutions.iter_mut().zip(&methods).filter(|(result, _)| result.verdict != Verdict::CE) {
+        for (result, method) in
+            report.solutions.iter_mut().zip(&methods).filter(|(result, _)| result.verdict != Verdict::CE)
+        {
             let mut judged = std::mem::take(&mut result.cases).into_iter();
             for (case, label) in cases.iter().zip(&labels) {
-                let skipped = || CaseResult::without_run(&case.name, Verdict::SKIP, "there is no .out file and no JUDGE_FUNC");
+                let skipped =
+                    || CaseResult::without_run(&case.name, Verdict::SKIP, "there is no .out file and no JUDGE_FUNC");
                 let found = if *label == "skip" { None } else { judged.next() };
-                result.cases.push(CaseResult { label: Some(label.to_string()), group: case.group.clone(), ..found.unwrap_or_else(skipped) });
+                result.cases.push(CaseResult {
+                    label: Some(label.to_string()),
+                    group: case.group.clone(),
+                    ..found.unwrap_or_else(skipped)
+                });
             }
             (result.approach, result.declared) = (method.approach.clone(), method.complexity.clone());
         }
 
         if let Some(limits) = request.estimate {
-            let Some(generator) = &generator else { return Ok(Err(missing.replace("generate(count, seed)", "generate_for_complexity(n)"))) };
+            let Some(generator) = &generator else {
+                return Ok(Err(missing.replace("generate(count, seed)", "generate_for_complexity(n)")));
+            };
             let (sized, arguments) = (variant(generator, &self.name, &["sized", &self.name], ""), ["{n}".into()]);
             let inputs = Inputs::new(sized.required("generator")?, &arguments, 0);
-            for (result, method) in report.solutions.iter_mut().zip(&methods).filter(|(result, _)| result.verdict != Verdict::CE) {
+            for (result, method) in
+                report.solutions.iter_mut().zip(&methods).filter(|(result, _)| result.verdict != Verdict::CE)
+            {
                 let measured = task(&["measure", &method.key], &method.key);
-                result.estimate = Some(estimate::run(measured.required("harness")?, &inputs, limits, workers, observer)?);
+                result.estimate =
+                    Some(estimate::run(measured.required("harness")?, &inputs, limits, workers, observer)?);
             }
         }
 
-        let has_failed = |index: usize| report.solutions.iter().filter_map(|result| result.cases.get(index)).any(|case| case.verdict.is_failure());
-        let failing = cases.iter().enumerate().filter(|(index, case)| case.group == GENERATED && !case.input.is_empty() && has_failed(*index));
+        let has_failed = |index: usize| {
+            report.solutions.iter().filter_map(|result| result.cases.get(index)).any(|case| case.verdict.is_failure())
+        };
+        let failing = cases
+            .iter()
+            .enumerate()
+            .filter(|(index, case)| case.group == GENERATED && !case.input.is_empty() && has_failed(*index));
         let failing_inputs: Vec<_> = failing.map(|(_, case)| (case.name.clone(), case.input.clone())).collect();
         for (_, input) in failing_inputs.iter().filter(|_| request.save_failed) {
             let names = (1..).map(|number| format!("{}_failed_{number}", self.name));
             let name = save(&self.folder.tests, names, &crate::judge::tidy(input.to_vec()), None)?;
             notes.push(format!("saved {}/{name}.in", self.folder.tests.display()));
         }
-        Ok(Ok(ProblemResult { problem: self.name.clone(), report, seed: request.generate.map(|_| request.seed), failing_inputs, notes }))
+        Ok(Ok(ProblemResult {
+            problem: self.name.clone(),
+            report,
+            seed: request.generate.map(|_| request.seed),
+            failing_inputs,
+            notes,
+        }))
     }
 
     fn generated(&self, generator: &Program, count: u64, seed: u64, judge: &Judge) -> Result<Vec<Case>> {
-        let generator = variant(generator, &self.name, &["generate", &self.name, &count.to_string(), &seed.to_string()], "");
+        let generator =
+            variant(generator, &self.name, &["generate", &self.name, &count.to_string(), &seed.to_string()], "");
         let invocation = crate::exec::Invocation { seed, ..judge.helper_invocation() };
         let (outcome, printed) = generator.required("generator")?.capture(&invocation, Bytes::new())?;
-        let inputs = serde_json::Deserializer::from_slice(&printed).into_iter::<String>().map_while(Result::ok).map(|input| (input.into(), Answer::Missing));
-        let failure = (outcome.ending != Ending::Success).then(|| (Bytes::new(), Answer::Faulty(format!("the generator failed: {}", describe(&outcome)))));
-        let case = |((input, answer), number)| Case { name: format!("gen_{number}"), group: GENERATED.into(), input, answer, ..Case::default() };
+        let inputs = serde_json::Deserializer::from_slice(&printed)
+            .into_iter::<String>()
+            .map_while(Result::ok)
+            .map(|input| (input.into(), Answer::Missing));
+        let failure = (outcome.ending != Ending::Success)
+            .then(|| (Bytes::new(), Answer::Faulty(format!("the generator failed: {}", describe(&outcome)))));
+        let case = |((input, answer), number)| Case {
+            name: format!("gen_{number}"),
+            group: GENERATED.into(),
+            input,
+            answer,
+            ..Case::default()
+        };
         Ok(inputs.chain(failure).zip(1u64..).map(case).collect())
     }
 }
@@ -212,8 +274,13 @@ fn chosen(methods: &[Method], request: &Request) -> Result<Vec<Method>, String> 
         _ if request.all && !methods.is_empty() => Ok(methods.into()),
         Some(method) => Ok(vec![method.clone()]),
         None if methods.is_empty() && (request.all || wanted == "default") => Ok(vec![Method::default()]),
-        None if methods.is_empty() => Err(format!("there is no method `{wanted}`, since it has no valid SOLUTIONS; leave out -m")),
-        None => Err(format!("there is no method `{wanted}`; use -m with one of {}", itertools::join(methods.iter().map(|method| &method.key), ", "))),
+        None if methods.is_empty() => {
+            Err(format!("there is no method `{wanted}`, since it has no valid SOLUTIONS; leave out -m"))
+        }
+        None => Err(format!(
+            "there is no method `{wanted}`; use -m with one of {}",
+            itertools::join(methods.iter().map(|method| &method.key), ", ")
+        )),
     }
 }
 

@@ -148,10 +148,18 @@ struct Generated {
 
 impl Stress<'_> {
     fn generate(&self, seed: u64, draws: Draws, fuel: Option<u64>) -> Result<Generated> {
-        let mut invocation = Invocation { seed, arguments: generator_arguments(self.arguments, seed, 0), ..self.judge.helper_invocation() };
+        let mut invocation = Invocation {
+            seed,
+            arguments: generator_arguments(self.arguments, seed, 0),
+            ..self.judge.helper_invocation()
+        };
         invocation.environment.extend((!matches!(draws, Draws::Ignore)).then(|| ("FUELRUN_DRAWS".into(), "1".into())));
         (invocation.draws, invocation.limits.fuel) = (draws, fuel);
-        let (outcome, output) = self.generator.required("generator")?.run(&invocation, crate::exec::Input::Bytes(Bytes::new()), Vec::new())?;
+        let (outcome, output) = self.generator.required("generator")?.run(
+            &invocation,
+            crate::exec::Input::Bytes(Bytes::new()),
+            Vec::new(),
+        )?;
         let input = match outcome.ending {
             Ending::Success => Ok(tidy(output).into()),
             _ => Err(format!("the generator {} failed: {}", self.generator.name, describe(&outcome))),
@@ -160,7 +168,12 @@ impl Stress<'_> {
     }
 
     fn try_input(&self, seed: u64, input: Result<Bytes, String>) -> Result<Finding> {
-        let mut case = Case { name: format!("seed {seed}"), file_name: "input".into(), input: input.clone().unwrap_or_default(), ..Case::default() };
+        let mut case = Case {
+            name: format!("seed {seed}"),
+            file_name: "input".into(),
+            input: input.clone().unwrap_or_default(),
+            ..Case::default()
+        };
         let fault = match (input, self.validator) {
             (Ok(_), Some(validator)) => validator.validate(&self.judge.helper_invocation(), &case)?,
             (input, _) => input.err(),
@@ -173,7 +186,16 @@ impl Stress<'_> {
         }
         let expected = if let Answer::Text(answer) = case.answer { Some(answer) } else { None };
         let (actual, detail) = (result.output.take().unwrap_or_default(), result.detail.clone());
-        Ok(Finding { seed, verdict: result.verdict, input: case.input, expected, actual, detail, shrunk_from: None, result })
+        Ok(Finding {
+            seed,
+            verdict: result.verdict,
+            input: case.input,
+            expected,
+            actual,
+            detail,
+            shrunk_from: None,
+            result,
+        })
     }
 
     fn round(&self, seed: u64) -> Result<Finding> {
@@ -183,14 +205,37 @@ impl Stress<'_> {
     /// Runs the rounds. `on_failure` sees every failure as it is found, before any shrinking. With
     /// `worst`, it then searches for the input that costs most. An interruption is no error: the
     /// result has what was found.
-    pub fn run(&self, rounds: Rounds, worst: Option<Resource>, observer: Observer, mut on_failure: impl FnMut(&Finding) -> Result<()> + Send) -> Result<StressResult> {
-        let programs = || [self.solution, self.generator].into_iter().chain(self.judge.helpers()).chain(self.validator.map(|validator| &validator.program));
-        let (meter, sandboxed) = (program::meter(programs().map(|program| &program.toolchain)), programs().all(|program| program.sandboxed));
-        let mut result =
-            StressResult { schema: Report::SCHEMA, meter, seed: rounds.seed, rounds: 0, distinct: 0, sandboxed, interrupted: false, failed: 0, failures: Vec::new(), worst: None };
+    pub fn run(
+        &self,
+        rounds: Rounds,
+        worst: Option<Resource>,
+        observer: Observer,
+        mut on_failure: impl FnMut(&Finding) -> Result<()> + Send,
+    ) -> Result<StressResult> {
+        let programs = || {
+            [self.solution, self.generator]
+                .into_iter()
+                .chain(self.judge.helpers())
+                .chain(self.validator.map(|validator| &validator.program))
+        };
+        let (meter, sandboxed) =
+            (program::meter(programs().map(|program| &program.toolchain)), programs().all(|program| program.sandboxed));
+        let mut result = StressResult {
+            schema: Report::SCHEMA,
+            meter,
+            seed: rounds.seed,
+            rounds: 0,
+            distinct: 0,
+            sandboxed,
+            interrupted: false,
+            failed: 0,
+            failures: Vec::new(),
+            worst: None,
+        };
         let count = if rounds.replay.is_some() { 1 } else { rounds.count };
         observer(Event::Started("stressing", rounds.duration.is_none().then_some(count)));
-        let (started, mut inputs, mut kept, mut costliest) = (Instant::now(), distinct::Distinct::default(), 0, None::<Finding>);
+        let (started, mut inputs, mut kept, mut costliest) =
+            (Instant::now(), distinct::Distinct::default(), 0, None::<Finding>);
         let seeds = (0..count).map(|round| rounds.replay.unwrap_or_else(|| round_seed(rounds.seed, round)));
         let work = |seed| self.round(seed).map(|finding| (blake3::hash(&finding.input), finding));
         let ended = in_order(self.workers, seeds, work, |(digest, mut finding)| {
@@ -203,22 +248,32 @@ impl Stress<'_> {
                 let is_last = !rounds.keep_going || finding.verdict == Verdict::JE;
                 kept += finding.input.len() + finding.actual.len() + finding.expected.as_ref().map_or(0, Bytes::len);
                 finding.result.evidence.take_if(|_| !is_last);
-                if is_last || result.failures.is_empty() || (result.failures.len() < MOST_KEPT.0 && kept < MOST_KEPT.1) {
+                if is_last || result.failures.is_empty() || (result.failures.len() < MOST_KEPT.0 && kept < MOST_KEPT.1)
+                {
                     result.failures.push(finding);
                 }
                 if is_last {
                     return STOP;
                 }
-            } else if worst.is_some_and(|resource| costliest.as_ref().is_none_or(|best| resource.of(&finding) > resource.of(best))) {
+            } else if worst
+                .is_some_and(|resource| costliest.as_ref().is_none_or(|best| resource.of(&finding) > resource.of(best)))
+            {
                 costliest = Some(finding);
             }
             if rounds.duration.is_some_and(|duration| started.elapsed() >= duration) { STOP } else { GO_ON }
         });
         result.distinct = inputs.estimate().min(result.rounds);
-        result.worst = worst.zip(costliest).filter(|_| result.failures.is_empty()).map(|(resource, finding)| Worst::new(resource, finding));
+        result.worst = worst
+            .zip(costliest)
+            .filter(|_| result.failures.is_empty())
+            .map(|(resource, finding)| Worst::new(resource, finding));
         let ended = ended.and_then(|()| match (&mut result.failures[..], &mut result.worst) {
             // A costly input is what shows a time or memory limit, so `--worst` leaves it large.
-            ([failure], _) if rounds.shrink && !rounds.keep_going && worst.is_none() && failure.verdict != Verdict::JE => shrink::shrink(self, failure, observer),
+            ([failure], _)
+                if rounds.shrink && !rounds.keep_going && worst.is_none() && failure.verdict != Verdict::JE =>
+            {
+                shrink::shrink(self, failure, observer)
+            }
             (_, Some(worst)) => worst.climb(self, rounds.count, observer),
             _ => Ok(()),
         });

@@ -41,7 +41,17 @@ pub(super) fn shrink(stress: &Stress, failure: &mut Finding, observer: Observer)
     let recorded = stress.generate(failure.seed, Draws::Record, None)?;
     let can_replay = !recorded.draws.is_empty() && recorded.input.as_ref() == Ok(&failure.input);
     let (original_tokens, generator_fuel) = (failure.tokens(), recorded.fuel.saturating_mul(4));
-    let mut search = Search { stress, observer, best: failure, original_tokens, draws: recorded.draws, generator_fuel, passing: HashSet::new(), attempts: 0, seconds: 0.0 };
+    let mut search = Search {
+        stress,
+        observer,
+        best: failure,
+        original_tokens,
+        draws: recorded.draws,
+        generator_fuel,
+        passing: HashSet::new(),
+        attempts: 0,
+        seconds: 0.0,
+    };
     if can_replay {
         return tape::simplify(&mut search);
     }
@@ -96,7 +106,9 @@ impl Search<'_> {
         let made = self.stress.generate(self.best.seed, Draws::Replay(values), Some(self.generator_fuel))?;
         self.seconds += made.fuel as f64 / 1e11;
         let (count, Ok(input)) = (made.draws.len(), made.input) else { return Ok((false, self.draws.len())) };
-        let order = |input: &[u8], draws: &[Draw]| (size(input), draws.len(), draws.iter().map(|draw| draw.value).collect::<Vec<_>>());
+        let order = |input: &[u8], draws: &[Draw]| {
+            (size(input), draws.len(), draws.iter().map(|draw| draw.value).collect::<Vec<_>>())
+        };
         let adopted = order(&input, &made.draws) < order(&self.best.input, &self.draws) && self.offer(input)?;
         if adopted {
             self.draws = made.draws;
@@ -136,7 +148,12 @@ impl Search<'_> {
         debug_assert_ne!(self.best.verdict, Verdict::JE);
         let mut improved = true;
         while std::mem::take(&mut improved) && !self.is_spent() {
-            let parse = |input: &[u8]| String::from_utf8_lossy(input).lines().map(|line| line.split_whitespace().map(String::from).collect()).collect();
+            let parse = |input: &[u8]| {
+                String::from_utf8_lossy(input)
+                    .lines()
+                    .map(|line| line.split_whitespace().map(String::from).collect())
+                    .collect()
+            };
             let mut lines: Vec<Vec<String>> = parse(&self.best.input);
             let mut step = 0;
             while !self.is_spent() {
@@ -170,8 +187,10 @@ pub(super) fn runs(length: usize) -> impl Iterator<Item = std::ops::Range<usize>
 }
 
 fn edits(lines: &[Vec<String>]) -> impl Iterator<Item = Edit> {
-    let tokens = lines.iter().enumerate().flat_map(|(row, line)| runs(line.len()).map(move |run| Edit::Tokens(row, run)));
-    let numbers = lines.iter().enumerate().flat_map(|(row, line)| (0..line.len()).map(move |column| Edit::Number(row, column)));
+    let tokens =
+        lines.iter().enumerate().flat_map(|(row, line)| runs(line.len()).map(move |run| Edit::Tokens(row, run)));
+    let numbers =
+        lines.iter().enumerate().flat_map(|(row, line)| (0..line.len()).map(move |column| Edit::Number(row, column)));
     runs(lines.len()).map(Edit::Lines).chain(tokens).chain(numbers)
 }
 
@@ -184,13 +203,24 @@ impl Edit {
             Self::Tokens(row, run) => (*row, edited[*row].drain(run.clone()).count()),
             Self::Number(row, column) => {
                 let number: i128 = lines[*row][*column].parse().unwrap_or(0);
-                let smaller = [0, 1, number / 10, number / 2].into_iter().filter(|smaller| smaller.unsigned_abs() < number.unsigned_abs());
+                let smaller = [0, 1, number / 10, number / 2]
+                    .into_iter()
+                    .filter(|smaller| smaller.unsigned_abs() < number.unsigned_abs());
                 return smaller.map(|smaller| with_token(lines, *row, *column, smaller)).collect();
             }
         };
-        let headers = itertools::Itertools::dedup([0, row.saturating_sub(1)].into_iter()).filter(|header| *header < row);
-        let counts = headers.flat_map(|header| lines[header].iter().enumerate().take(4).filter_map(move |(column, token)| Some((header, column, token.parse::<usize>().ok()?))));
-        let recounted = counts.filter_map(|(header, column, count)| Some(with_token(&edited, header, column, count.checked_sub(removed)?)));
+        let headers =
+            itertools::Itertools::dedup([0, row.saturating_sub(1)].into_iter()).filter(|header| *header < row);
+        let counts = headers.flat_map(|header| {
+            lines[header]
+                .iter()
+                .enumerate()
+                .take(4)
+                .filter_map(move |(column, token)| Some((header, column, token.parse::<usize>().ok()?)))
+        });
+        let recounted = counts.filter_map(|(header, column, count)| {
+            Some(with_token(&edited, header, column, count.checked_sub(removed)?))
+        });
         recounted.chain([edited.clone()]).collect()
     }
 }

@@ -63,9 +63,14 @@ fn remove_elements(search: &mut Search, count: usize, saved: usize) -> Result<()
     let mut elements = search.draws[count].value as usize;
     while elements > 0 {
         let widths = if elements == 1 { 1..=saved.min(WIDEST_ELEMENT) } else { saved..=saved };
-        for width in widths.chain((elements == 1 && saved > WIDEST_ELEMENT).then_some(saved)).map(|width| width * elements) {
+        for width in
+            widths.chain((elements == 1 && saved > WIDEST_ELEMENT).then_some(saved)).map(|width| width * elements)
+        {
             let mut start = count + 1;
-            while start + width <= search.draws.len() && search.draws[count].value >= elements as u64 && !search.is_spent() {
+            while start + width <= search.draws.len()
+                && search.draws[count].value >= elements as u64
+                && !search.is_spent()
+            {
                 let removed = attempt(search, |tape| {
                     tape[count] -= elements as u64;
                     tape.drain(start..start + width);
@@ -91,7 +96,11 @@ fn lower_values(search: &mut Search) -> Result<()> {
         // Equal draws are often what makes the failure, so they move together first.
         let twins: Vec<_> = (index..search.draws.len()).filter(|other| search.draws[*other] == draw).collect();
         for places in [&twins[..], &[index]].into_iter().take(twins.len().min(2)) {
-            let set = |search: &mut Search, value| attempt(search, |tape| places.iter().for_each(|place| tape.get_mut(*place).into_iter().for_each(|slot| *slot = value)));
+            let set = |search: &mut Search, value| {
+                attempt(search, |tape| {
+                    places.iter().for_each(|place| tape.get_mut(*place).into_iter().for_each(|slot| *slot = value))
+                })
+            };
             // The middle of a range such as -100..100 is its shortest number.
             if set(search, 0)? || set(search, 1.min(draw.value))? || set(search, draw.most / 2)? {
                 continue;
@@ -123,7 +132,13 @@ fn perturb(search: &mut Search, random: &mut ChaCha8Rng) -> Result<bool> {
             for (index, draw) in draws.iter().enumerate().skip(lowered + 1 + kept) {
                 if random.random_bool(share) {
                     let any = random.random_range(0..=draw.most);
-                    tape[index] = [any, any, draw.most, any.min(random.random_range(0..=3)), tape[random.random_range(0..=index)]][random.random_range(0..5)];
+                    tape[index] = [
+                        any,
+                        any,
+                        draw.most,
+                        any.min(random.random_range(0..=3)),
+                        tape[random.random_range(0..=index)],
+                    ][random.random_range(0..5)];
                 }
             }
             tape[lowered] = random.random_range(tape[lowered] / 2..=tape[lowered]).min(tape[lowered].saturating_sub(1));

@@ -55,7 +55,8 @@ impl Worst {
     /// Tries about `attempts` changes, keeping each that costs more. It ends at an input that fails.
     pub(super) fn climb(&mut self, stress: &Stress, attempts: u64, observer: Observer) -> Result<()> {
         let seed = self.finding.seed;
-        let (mut draws, mut random) = (stress.generate(seed, Draws::Record, None)?.draws, ChaCha8Rng::seed_from_u64(seed));
+        let (mut draws, mut random) =
+            (stress.generate(seed, Draws::Record, None)?.draws, ChaCha8Rng::seed_from_u64(seed));
         let attempts = attempts.min(10_000);
         observer(Event::Started("searching", Some(attempts)));
         for _ in 0..attempts / BROOD {
@@ -82,7 +83,11 @@ impl Worst {
 /// The shapes that make algorithms slow: extremes, repeats and order.
 fn mutated(draws: &[Draw], random: &mut ChaCha8Rng) -> Vec<u64> {
     let mut tape: Vec<_> = draws.iter().map(|draw| draw.value).collect();
-    let start = if random.random_bool(0.3) { random.random_range(0..tape.len().min(4)) } else { random.random_range(0..tape.len()) };
+    let start = if random.random_bool(0.3) {
+        random.random_range(0..tape.len().min(4))
+    } else {
+        random.random_range(0..tape.len())
+    };
     let end = [start + 1, random.random_range(start..tape.len()) + 1, tape.len()][random.random_range(0..3)];
     let (run, first) = (&mut tape[start..end], draws[start].value);
     match random.random_range(0..6) {

@@ -41,13 +41,26 @@ pub struct Digester {
 impl Digester {
     /// `mode` is not `sorted` or `set`.
     pub fn new(mode: Mode) -> Self {
-        Self { mode, hasher: blake3::Hasher::new(), gathered: Vec::new(), size: 0, in_gap: true, owed_space: false, owed_lines: 0 }
+        Self {
+            mode,
+            hasher: blake3::Hasher::new(),
+            gathered: Vec::new(),
+            size: 0,
+            in_gap: true,
+            owed_space: false,
+            owed_lines: 0,
+        }
     }
 
     /// The digest of all that was written, as the answer to `input`.
     pub fn finish(mut self, input: &[u8]) -> AnswerDigest {
         self.hash_gathered();
-        AnswerDigest { mode: self.mode, size: self.size, answer: self.hasher.finalize().to_string(), input: blake3::hash(input).to_string() }
+        AnswerDigest {
+            mode: self.mode,
+            size: self.size,
+            answer: self.hasher.finalize().to_string(),
+            input: blake3::hash(input).to_string(),
+        }
     }
 
     fn hash_gathered(&mut self) {

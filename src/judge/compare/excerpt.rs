@@ -26,7 +26,8 @@ impl Excerpt {
     /// Two lines either side of `place`. `lines_before` were dropped from the start of `text`.
     pub(super) fn around(text: &[u8], place: usize, lines_before: u64) -> Self {
         let nearest = place.saturating_sub(Self::REACH);
-        let mut starts: Vec<_> = memrchr_iter(b'\n', &text[nearest..place]).take(3).map(|end| nearest + end + 1).collect();
+        let mut starts: Vec<_> =
+            memrchr_iter(b'\n', &text[nearest..place]).take(3).map(|end| nearest + end + 1).collect();
         starts.extend((nearest == 0 && starts.len() < 3).then_some(0));
         // On a long line there is room for the place alone.
         let start = match starts.first() {
@@ -34,7 +35,13 @@ impl Excerpt {
             _ => place - Self::HALF_WIDTH,
         };
         let before = lines_before + memchr_iter(b'\n', &text[..start]).count() as u64;
-        Self::lines(&text[..text.len().min(place + Self::REACH)], start, before, 5, usize::from(!starts.contains(&start)))
+        Self::lines(
+            &text[..text.len().min(place + Self::REACH)],
+            start,
+            before,
+            5,
+            usize::from(!starts.contains(&start)),
+        )
     }
 
     fn lines(text: &[u8], start: usize, before: u64, count: usize, cuts_at_start: usize) -> Self {

@@ -58,7 +58,8 @@ impl Tolerance {
         // The slack is for the rounding of the three numbers themselves: 0.3 against 0.4 meets 0.1.
         let bound = self.absolute.max(self.relative * wanted.abs());
         let slack = (4.0 * f64::EPSILON * wanted.abs().max(found.abs())).min(bound);
-        (self.covers_integers || !(is_integer(expected) && is_integer(actual))) && (wanted - found).abs() <= bound + slack
+        (self.covers_integers || !(is_integer(expected) && is_integer(actual)))
+            && (wanted - found).abs() <= bound + slack
     }
 }
 

@@ -83,7 +83,17 @@ impl Comparer {
     /// `rule` is not `sorted` or `set`.
     pub fn new(rule: Comparison, answer: Bytes) -> Self {
         let leniency = Some(Leniency::default());
-        Self { rule, answer, answered: 0, read: 0, output: Vec::new(), lines_dropped: 0, next_batch: BATCH, first: None, leniency }
+        Self {
+            rule,
+            answer,
+            answered: 0,
+            read: 0,
+            output: Vec::new(),
+            lines_dropped: 0,
+            next_batch: BATCH,
+            first: None,
+            leniency,
+        }
     }
 
     /// The first difference, if there is one.
@@ -92,8 +102,13 @@ impl Comparer {
         let mut difference = self.first?;
         let Some(Leniency { space, case, error }) = self.leniency else { return Some(difference) };
         let tolerance = error.map(|error| format!("--tolerance 1e{}", error.max(1e-15).log10().ceil()));
-        let hints = [("white space", space.then(|| "--compare tokens".into())), ("letter case", case.then(|| "--ignore-case".into())), ("rounding", tolerance)];
-        let (kinds, flags): (Vec<_>, Vec<String>) = hints.into_iter().filter_map(|(kind, flag)| Some((kind, flag?))).unzip();
+        let hints = [
+            ("white space", space.then(|| "--compare tokens".into())),
+            ("letter case", case.then(|| "--ignore-case".into())),
+            ("rounding", tolerance),
+        ];
+        let (kinds, flags): (Vec<_>, Vec<String>) =
+            hints.into_iter().filter_map(|(kind, flag)| Some((kind, flag?))).unzip();
         let verb = if kinds.len() == 1 { "differs" } else { "differ" };
         difference.detail += &format!("; only {} {verb}, which {} accepts", kinds.join(" and "), flags.join(" "));
         Some(difference)
@@ -106,7 +121,10 @@ impl Comparer {
         while let Some(leniency) = self.leniency.as_mut().filter(|_| is_last || read < end) {
             let common = common_prefix(&output[read..], &answer[answered..]);
             let ends = |text: &[u8], place| text.get(place).is_none_or(|byte| is_space(*byte));
-            let ends_token = common > 0 && !is_space(output[read + common - 1]) && ends(output, read + common) && ends(answer, answered + common);
+            let ends_token = common > 0
+                && !is_space(output[read + common - 1])
+                && ends(output, read + common)
+                && ends(answer, answered + common);
             let skipped = if ends_token { common } else { last_whole_token(&output[read..read + common]) };
             (read, answered) = (read + skipped, answered + skipped);
             if read == end && !is_last {
@@ -130,7 +148,8 @@ impl Comparer {
                 }
                 self.first.get_or_insert_with(|| {
                     let by_gap = !same_gap && (same_token || !(actual.token.is_empty() || expected.token.is_empty()));
-                    let offset = |step: &Step| if by_gap { common_prefix(actual.gap, expected.gap) } else { step.gap.len() };
+                    let offset =
+                        |step: &Step| if by_gap { common_prefix(actual.gap, expected.gap) } else { step.gap.len() };
                     let (in_output, in_answer) = (read + offset(&actual), answered + offset(&expected));
                     Difference {
                         detail: match by_gap {
@@ -157,8 +176,13 @@ impl Leniency {
             self.case = true;
             return true;
         }
-        let numbers = number(expected).zip(number(actual)).filter(|_| Tolerance::either(ROUNDING).admits(expected, actual));
-        numbers.map(|(wanted, found)| self.error = Some(self.error.unwrap_or(0.0).max((wanted - found).abs() / wanted.abs().max(1.0)))).is_some()
+        let numbers =
+            number(expected).zip(number(actual)).filter(|_| Tolerance::either(ROUNDING).admits(expected, actual));
+        numbers
+            .map(|(wanted, found)| {
+                self.error = Some(self.error.unwrap_or(0.0).max((wanted - found).abs() / wanted.abs().max(1.0)))
+            })
+            .is_some()
     }
 }
 

@@ -8,10 +8,10 @@ use regex::bytes::Regex;
 
 use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument};
 use super::{Built, Failure, gcc_isms};
-use crate::{At, Result};
 use crate::program::runtime::Runtime;
 use crate::program::sources::pattern;
 use crate::program::{Builder, Language, Progress, Sources};
+use crate::{At, Result};
 
 /// An endless loop stays one and a null pointer is really followed, as with gcc.
 pub(super) const FLAGS: &str = "-fwasm-exceptions -mllvm -wasm-use-legacy-eh=false -mllvm -wasm-enable-sjlj \
@@ -41,7 +41,10 @@ impl<'a> Clang<'a> {
         command.arg("clang").args(TARGET_FLAGS.split_whitespace()).args(FLAGS.split_whitespace());
         command.args(self.language.sandbox.iter().flat_map(|sandbox| &sandbox.flags)).args(&self.language.flags);
         command.arg(format!("-ffile-prefix-map={}/=", self.builder.home.root().display()));
-        let folders = self.runtimes.iter().flat_map(|runtime| ["include", "include/backward", "intrinsics"].map(|name| runtime.join(name)));
+        let folders = self
+            .runtimes
+            .iter()
+            .flat_map(|runtime| ["include", "include/backward", "intrinsics"].map(|name| runtime.join(name)));
         for folder in folders.chain([self.zig.join("lib/include")]) {
             command.arg("-isystem").arg(folder);
         }
@@ -85,7 +88,10 @@ impl<'a> Clang<'a> {
         let mut command = self.compiler();
         if self.stage.confinement().is_none() {
             let mut listing = self.compiler();
-            listing.args(&own_folders).args(["-M", "-MG", &as_argument(unit), "-MT", "x", "-MF"]).arg(self.stage.output("reads"));
+            listing
+                .args(&own_folders)
+                .args(["-M", "-MG", &as_argument(unit), "-MT", "x", "-MF"])
+                .arg(self.stage.output("reads"));
             match self.stage.run(listing) {
                 Err(Failure::Error(error)) => return Err(error.into()),
                 _ => self.stage.check_reads("reads")?,
@@ -106,7 +112,9 @@ impl<'a> Clang<'a> {
 /// Whether nothing that could change the library's meaning comes before `bits/stdc++.h`.
 fn starts_with_whole_library(text: &[u8]) -> bool {
     static START: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r#"\A(?:\xEF\xBB\xBF)?(?:\s|//[^\n\\]*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*pragma\s+(?:GCC|once|comment)[^\n\\]*\n|#\s*include\s*<\w+>)*#\s*include\s*[<"]bits/stdc\+\+\.h[>"]"#)
+        pattern(
+            r#"\A(?:\xEF\xBB\xBF)?(?:\s|//[^\n\\]*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*pragma\s+(?:GCC|once|comment)[^\n\\]*\n|#\s*include\s*<\w+>)*#\s*include\s*[<"]bits/stdc\+\+\.h[>"]"#,
+        )
     });
     START.is_match(text)
 }
@@ -115,7 +123,10 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
     let mut clang = Clang::new(builder, runtime, language, sources)?;
     let mut link = clang.stage.command(clang.zig.join("zig"));
     link.arg("wasm-ld").args(LINK_FLAGS.split_whitespace()).arg("-o").arg(clang.stage.output("linked"));
-    let libraries = clang.runtimes.iter().flat_map(|runtime| ["libstdc++.a", "libc.a", "librt.a"].map(|name| runtime.join("lib").join(name)));
+    let libraries = clang
+        .runtimes
+        .iter()
+        .flat_map(|runtime| ["libstdc++.a", "libc.a", "librt.a"].map(|name| runtime.join("lib").join(name)));
     let libraries: Vec<_> = libraries.filter(|path| path.exists()).collect();
     if runtime == Runtime::Cpp {
         link.arg("--undefined=__fuelrun_catch_all");
@@ -126,13 +137,18 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
         link.arg(clang.stage.output(&object));
         clang.compile_as_gcc_would(sources, unit, &object)?;
         let symbols = clang.stage.read(&object)?;
-        has_main |= ["__main_void", "__main_argc_argv"].iter().any(|main| memchr::memmem::find(&symbols, main.as_bytes()).is_some());
+        has_main |= ["__main_void", "__main_argc_argv"]
+            .iter()
+            .any(|main| memchr::memmem::find(&symbols, main.as_bytes()).is_some());
         Ok(())
     });
     link.args(libraries);
     match built.and_then(|()| clang.stage.run(link)) {
         // Start-up refers to both forms weakly, so the linker does not mind having neither.
-        Ok(()) if !has_main => Err(Failure::Rejected(format!("{}: error: there is no `int main()` or `int main(int, char **)`\n", sources.main()))),
+        Ok(()) if !has_main => Err(Failure::Rejected(format!(
+            "{}: error: there is no `int main()` or `int main(int, char **)`\n",
+            sources.main()
+        ))),
         Ok(()) => clang.stage.read("linked"),
         Err(Failure::Rejected(message)) => Err(Failure::Rejected(with_hint(message))),
         Err(error) => Err(error),
@@ -140,14 +156,27 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
 }
 
 fn with_hint(message: String) -> String {
-    const SIGNS: &[&str] = &["file not found", "Permission denied", "undefined symbol", "asm", "__builtin_ia32", "not supported on this target", "variable-sized object", "a type specifier is required"];
+    const SIGNS: &[&str] = &[
+        "file not found",
+        "Permission denied",
+        "undefined symbol",
+        "asm",
+        "__builtin_ia32",
+        "not supported on this target",
+        "variable-sized object",
+        "a type specifier is required",
+    ];
     if SIGNS.iter().any(|sign| message.contains(sign)) {
-        message + "hint: the sandbox builds with clang and sees only the program's own headers; -I adds a folder of them, and --native builds with gcc\n"
+        message
+            + "hint: the sandbox builds with clang and sees only the program's own headers; -I adds a folder of them, and --native builds with gcc\n"
     } else {
         message
     }
 }
 
 pub(super) fn warm_up(builder: &Builder, language: &Language) -> Result<()> {
-    Clang::new(builder, Runtime::Cpp, language, &Sources::default())?.header().map(drop).map_err(Failure::into_setup_error)
+    Clang::new(builder, Runtime::Cpp, language, &Sources::default())?
+        .header()
+        .map(drop)
+        .map_err(Failure::into_setup_error)
 }

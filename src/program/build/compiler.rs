@@ -65,7 +65,8 @@ impl<'a> Stage<'a> {
 
     /// `FUELRUN_NO_LANDLOCK` stands in for a kernel without it.
     pub fn confinement(&self) -> Option<Confinement> {
-        std::env::var_os("FUELRUN_NO_LANDLOCK").map_or_else(|| Confinement::new(&self.readable, &self.writable), |_| None)
+        std::env::var_os("FUELRUN_NO_LANDLOCK")
+            .map_or_else(|| Confinement::new(&self.readable, &self.writable), |_| None)
     }
 
     pub fn run(&self, command: Command) -> Built<()> {
@@ -86,7 +87,11 @@ impl<'a> Stage<'a> {
         };
         // The compiler's word for it could be a quotation from the source, so the disk is asked.
         std::fs::write(self.output("room"), vec![0; 1 << 20]).at("write in", self.builder.home.root())?;
-        Err(Failure::Rejected(if message.is_empty() { format!("the compiler failed: {}", outcome.ending) } else { message }))
+        Err(Failure::Rejected(if message.is_empty() {
+            format!("the compiler failed: {}", outcome.ending)
+        } else {
+            message
+        }))
     }
 
     /// A message is the same wherever the stage and the runtimes are.
@@ -101,11 +106,19 @@ impl<'a> Stage<'a> {
     /// make's syntax, read a file that it may not.
     pub fn check_reads(&self, list: &str) -> Built<()> {
         let refusal = || Failure::Rejected("the program includes a file that is missing or is not its own".into());
-        let list = std::fs::read_to_string(self.output(list)).map_err(|_| refusal())?.replace("\\\n", " ").replace("\\ ", "\0");
+        let list = std::fs::read_to_string(self.output(list))
+            .map_err(|_| refusal())?
+            .replace("\\\n", " ")
+            .replace("\\ ", "\0");
         let allowed: Vec<_> = self.readable.iter().chain(&self.writable).flat_map(|path| path.canonicalize()).collect();
-        let is_allowed = |path: &Path| path.canonicalize().is_ok_and(|path| allowed.iter().any(|folder| path.starts_with(folder)));
+        let is_allowed =
+            |path: &Path| path.canonicalize().is_ok_and(|path| allowed.iter().any(|folder| path.starts_with(folder)));
         let words = list.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split_whitespace().skip(1));
-        words.map(|word| self.folder.join(word.replace('\0', " "))).all(|path| is_allowed(&path)).then_some(()).ok_or_else(refusal)
+        words
+            .map(|word| self.folder.join(word.replace('\0', " ")))
+            .all(|path| is_allowed(&path))
+            .then_some(())
+            .ok_or_else(refusal)
     }
 }
 

@@ -16,11 +16,17 @@ pub(super) fn with_int_main(text: &[u8]) -> Cow<'_, [u8]> {
 /// `text` with what clang's `errors` in the file `name` point at mended, if anything can be.
 pub(super) fn mended(name: &str, text: &[u8], errors: &str) -> Option<Vec<u8>> {
     static BARE_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\Amain\s*\("));
-    static FILLED_ARRAY: LazyLock<Regex> = LazyLock::new(|| pattern(r"\A(\w+)((?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\])+)\s*=?\s*\{[{\s]*([^{},]*?)[,\s]*(?:\}\s*)+"));
+    static FILLED_ARRAY: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"\A(\w+)((?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\])+)\s*=?\s*\{[{\s]*([^{},]*?)[,\s]*(?:\}\s*)+")
+    });
     let mut lines: Vec<Vec<u8>> = text.split_inclusive(|byte| *byte == b'\n').map(Vec::from).collect();
     let places = errors.lines().filter_map(|error| {
         let mut parts = error.strip_prefix(name)?.splitn(4, ':').skip(1);
-        Some((parts.next()?.parse::<usize>().ok()?.checked_sub(1)?, parts.next()?.parse::<usize>().ok()?.checked_sub(1)?, parts.next()?))
+        Some((
+            parts.next()?.parse::<usize>().ok()?.checked_sub(1)?,
+            parts.next()?.parse::<usize>().ok()?.checked_sub(1)?,
+            parts.next()?,
+        ))
     });
     // From the end, so that no change moves a place that is still to come.
     for (row, column, error) in itertools::sorted(places).rev() {
@@ -30,7 +36,10 @@ pub(super) fn mended(name: &str, text: &[u8], errors: &str) -> Option<Vec<u8>> {
         } else if error.contains("variable-sized object may not be initialized") {
             // The error points into the array's first size.
             let bracket = line[..column].iter().rposition(|byte| *byte == b'[').unwrap_or(0);
-            let name = line[..bracket].trim_ascii_end().iter().rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+            let name = line[..bracket]
+                .trim_ascii_end()
+                .iter()
+                .rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
             let start = name.map_or(0, |before| before + 1);
             (start, FILLED_ARRAY.replace(&line[start..], cleared_array))
         } else {
@@ -45,7 +54,10 @@ pub(super) fn mended(name: &str, text: &[u8], errors: &str) -> Option<Vec<u8>> {
 fn cleared_array(found: &Captures) -> String {
     let [name, sizes, first] = [1, 2, 3].map(|group| String::from_utf8_lossy(&found[group]));
     let element = format!("{name}{}", "[0]".repeat(sizes.matches("][").count() + 1));
-    let clear = format!("__is_trivially_constructible(__typeof__({element})) ? __builtin_memset((void *){name}, 0, sizeof {name}) : nullptr");
-    let set = if first.is_empty() { String::new() } else { format!("sizeof {name} && ({element} = ({first}), true), ") };
+    let clear = format!(
+        "__is_trivially_constructible(__typeof__({element})) ? __builtin_memset((void *){name}, 0, sizeof {name}) : nullptr"
+    );
+    let set =
+        if first.is_empty() { String::new() } else { format!("sizeof {name} && ({element} = ({first}), true), ") };
     format!("{name}{sizes}, *__fill_{name} = (({clear}), {set}nullptr)")
 }

@@ -105,12 +105,20 @@ impl Builder {
     pub fn build(&self, name: String, language: &Language, sources: &Sources) -> Result<Program> {
         let identity = self.identity(language, sources)?;
         let blueprint = Some(Arc::new(Blueprint::new(language, sources.clone())));
-        let is_utf16 = sources.files[sources.main()].starts_with(&[0xff, 0xfe]) || sources.files[sources.main()].starts_with(&[0xfe, 0xff]);
+        let is_utf16 = sources.files[sources.main()].starts_with(&[0xff, 0xfe])
+            || sources.files[sources.main()].starts_with(&[0xfe, 0xff]);
         let built = match &language.sandbox {
-            _ if sources.size() > MOST_SOURCE => Err(Failure::Rejected(format!("the source is too large: the limit is {} MiB", MOST_SOURCE >> 20))),
+            _ if sources.size() > MOST_SOURCE => {
+                Err(Failure::Rejected(format!("the source is too large: the limit is {} MiB", MOST_SOURCE >> 20)))
+            }
             _ if is_utf16 => Err(Failure::Rejected(format!("{} is saved as UTF-16; save it as UTF-8", sources.main()))),
             _ if self.native => native::build(self, language, sources, identity).map(Executable::Native),
-            None => return Err(invalid!("{name}: {} does not run in the sandbox; add --native to run it on this machine", language.name)),
+            None => {
+                return Err(invalid!(
+                    "{name}: {} does not run in the sandbox; add --native to run it on this machine",
+                    language.name
+                ));
+            }
             Some(sandbox) => {
                 let guest = |runtime: Option<Runtime>, link: &dyn Fn() -> Built<Vec<u8>>| {
                     let layout = if runtime.is_some() { Layout::Lowered } else { Layout::Opaque };
@@ -119,7 +127,9 @@ impl Builder {
                 };
                 match sandbox.toolchain {
                     Toolchain::C => guest(Some(Runtime::C), &|| clang::build(self, Runtime::C, language, sources)),
-                    Toolchain::Cpp => guest(Some(Runtime::Cpp), &|| clang::build(self, Runtime::Cpp, language, sources)),
+                    Toolchain::Cpp => {
+                        guest(Some(Runtime::Cpp), &|| clang::build(self, Runtime::Cpp, language, sources))
+                    }
                     Toolchain::Rust => guest(Some(Runtime::Rust), &|| rust::build(self, language, sources)),
                     Toolchain::Go => guest(None, &|| go::build(self, language, sources)),
                     Toolchain::Python => python::build(self, sources, sandbox.rate),
@@ -127,15 +137,30 @@ impl Builder {
                 .map(Executable::Sandboxed)
             }
         };
-        Ok(Program { name, built: settle(built)?, sandboxed: !self.native, toolchain: self.unpinned_toolchain(language)?, identity, blueprint })
+        Ok(Program {
+            name,
+            built: settle(built)?,
+            sandboxed: !self.native,
+            toolchain: self.unpinned_toolchain(language)?,
+            identity,
+            blueprint,
+        })
     }
 
     /// Makes a program of a ready-made WASI preview 1 module.
     pub fn load_module(&self, name: String, wasm: Bytes) -> Result<Program> {
         let identity = blake3::hash(&wasm);
         let module = self.module(&identity.to_hex(), || self.finish(wasm.to_vec(), Layout::Opaque));
-        let built = module.and_then(|module| self.link(&module, Layout::Opaque, MODULE_RATE)).map(Executable::Sandboxed);
-        Ok(Program { name, built: settle(built)?, sandboxed: true, toolchain: None, identity, blueprint: Some(Arc::new(Blueprint::Module(wasm))) })
+        let built =
+            module.and_then(|module| self.link(&module, Layout::Opaque, MODULE_RATE)).map(Executable::Sandboxed);
+        Ok(Program {
+            name,
+            built: settle(built)?,
+            sandboxed: true,
+            toolchain: None,
+            identity,
+            blueprint: Some(Arc::new(Blueprint::Module(wasm))),
+        })
     }
 
     /// Installs a language's runtime and does the work that its first program would wait for.
@@ -154,7 +179,9 @@ impl Builder {
         rewrite::check_limits(&wasm)?;
         match layout {
             Layout::Opaque => Ok(wasm),
-            Layout::Lowered => rewrite::snapshot(self.sandbox()?, &rewrite::lower(&wasm)?, None).map_err(Failure::blaming_program),
+            Layout::Lowered => {
+                rewrite::snapshot(self.sandbox()?, &rewrite::lower(&wasm)?, None).map_err(Failure::blaming_program)
+            }
         }
     }
 
@@ -174,7 +201,9 @@ impl Builder {
         if let Some(Ok(module)) = self.home.cached(&key).map(load) {
             return Ok(module);
         }
-        let code = sandbox.compile(&wasm()?).map_err(|error| Failure::Rejected(format!("it is not a module that the sandbox can run: {}", error.root_cause())))?;
+        let code = sandbox.compile(&wasm()?).map_err(|error| {
+            Failure::Rejected(format!("it is not a module that the sandbox can run: {}", error.root_cause()))
+        })?;
         Ok(load(self.home.store(&key, &code)?)?)
     }
 }

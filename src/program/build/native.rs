@@ -12,7 +12,12 @@ use crate::program::sources::pattern;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Error, Result};
 
-pub(super) fn build(builder: &Builder, language: &Language, sources: &Sources, identity: blake3::Hash) -> Built<NativeCommand> {
+pub(super) fn build(
+    builder: &Builder,
+    language: &Language,
+    sources: &Sources,
+    identity: blake3::Hash,
+) -> Built<NativeCommand> {
     let sources = arranged(language, sources.clone());
     let stage = Stage::new(builder, &sources)?;
     let output = stage.output("program");
@@ -52,7 +57,13 @@ fn arranged(language: &Language, mut sources: Sources) -> Sources {
     sources
 }
 
-fn expand(template: &[String], language: &Language, sources: &Sources, folder: &Path, output: &Path) -> Result<Vec<String>> {
+fn expand(
+    template: &[String],
+    language: &Language,
+    sources: &Sources,
+    folder: &Path,
+    output: &Path,
+) -> Result<Vec<String>> {
     let mut flags = language.flags.clone();
     if language.neighbours == Neighbours::Includes {
         flags.extend(sources.include_flags());
@@ -72,7 +83,9 @@ fn expand(template: &[String], language: &Language, sources: &Sources, folder: &
         }
     }
     if let Some(program) = words.first_mut().filter(|program| !program.contains('/')) {
-        let found = which::which(&program).map_err(|_| Error::Setup(format!("{} needs `{program}`, which is not on PATH; install it", language.name)))?;
+        let found = which::which(&program).map_err(|_| {
+            Error::Setup(format!("{} needs `{program}`, which is not on PATH; install it", language.name))
+        })?;
         *program = found.to_string_lossy().into();
     }
     Ok(words)

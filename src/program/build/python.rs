@@ -27,9 +27,11 @@ pub(super) fn interpreter(builder: &Builder) -> Result<Guest> {
         let runtime = builder.runtime(Runtime::Python)?;
         let (wasm, archive) = (runtime.join("python.wasm"), runtime.join("library.tar"));
         let module = builder.module(&Runtime::Python.id(), || Ok(fs::read(&wasm).at("read", &wasm)?));
-        let mut guest = module.and_then(|module| builder.link(&module, Layout::Lowered, 1)).map_err(Failure::into_setup_error)?;
+        let mut guest =
+            module.and_then(|module| builder.link(&module, Layout::Lowered, 1)).map_err(Failure::into_setup_error)?;
         // SAFETY: an installed runtime is never modified.
-        let archive = File::open(&archive).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).at("read", &archive)?;
+        let archive =
+            File::open(&archive).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).at("read", &archive)?;
         guest.mounts = vec![Mount::new(LIBRARY, move || unpack(Bytes::from_owner(archive)))];
         Ok(guest)
     })
@@ -53,7 +55,8 @@ fn bytecode_name(source: &str) -> String {
 
 /// The bytecode of each of `names`, which lie in `folder`; empty for one that does not compile.
 fn compile(mut compiler: Guest, folder: &str, names: &[&String], time: Duration) -> Built<Vec<Bytes>> {
-    compiler.command = ["--compile".into()].into_iter().chain(names.iter().map(|name| format!("/{folder}/{name}"))).collect();
+    compiler.command =
+        ["--compile".into()].into_iter().chain(names.iter().map(|name| format!("/{folder}/{name}"))).collect();
     let invocation = Invocation { limits: Limits { time, ..Limits::default() }, ..Invocation::default() };
     let (outcome, output) = compiler.run(&invocation, Input::Bytes(Bytes::new()), Vec::new())?;
     let mut output = Bytes::from(output);
@@ -81,7 +84,12 @@ pub(super) fn build(builder: &Builder, sources: &Sources, rate: u64) -> Built<Gu
     let mut files = sources.files.clone();
     // One at a time: what the compiler has seen before shows in its bytecode, and so in fuel.
     for (name, text) in &sources.files {
-        let key = (text.len() >= WORTH_CACHING).then(|| blake3::Hasher::new().update(format!("{} {name:?}", Runtime::Python.id()).as_bytes()).update(text).finalize());
+        let key = (text.len() >= WORTH_CACHING).then(|| {
+            blake3::Hasher::new()
+                .update(format!("{} {name:?}", Runtime::Python.id()).as_bytes())
+                .update(text)
+                .finalize()
+        });
         let mut code = key.and_then(|key| fs::read(builder.home.cached(&key)?).ok()).map(Bytes::from);
         if code.is_none() {
             let compiler = with_program(&interpreter, [(name.clone(), text.clone())].into());
@@ -114,15 +122,20 @@ pub fn finish_runtime(builder: &Builder, out: &Path) -> Result<()> {
         let names: Vec<_> = files.keys().collect();
         let compiled = std::thread::scope(|scope| {
             let compile = |names| compile(compiler.clone(), LIBRARY, names, Duration::from_secs(600));
-            let batches: Vec<_> = names.chunks(names.len().div_ceil(PARALLEL_GUESTS)).map(|names| scope.spawn(move || compile(names))).collect();
+            let batches: Vec<_> = names
+                .chunks(names.len().div_ceil(PARALLEL_GUESTS))
+                .map(|names| scope.spawn(move || compile(names)))
+                .collect();
             batches.into_iter().map(|batch| batch.join().expect("a run does not panic")).collect::<Built<Vec<_>>>()
         });
         let compiled = compiled.map_err(Failure::into_setup_error)?.concat();
-        let bytecode: Vec<_> = names.iter().map(|name| bytecode_name(name)).zip(compiled).filter(|(_, code)| !code.is_empty()).collect();
+        let bytecode: Vec<_> =
+            names.iter().map(|name| bytecode_name(name)).zip(compiled).filter(|(_, code)| !code.is_empty()).collect();
         files.extend(bytecode);
         Ok(mount(files.clone()))
     };
-    let lowered = rewrite::lower(&fs::read(&wasm).at("read", &wasm)?).map_err(|error| Error::Setup(error.to_string()))?;
+    let lowered =
+        rewrite::lower(&fs::read(&wasm).at("read", &wasm)?).map_err(|error| Error::Setup(error.to_string()))?;
     let snapshot = rewrite::snapshot(builder.sandbox()?, &lowered, Some(&mut compile_library))?;
     fs::write(&wasm, snapshot).at("write", &wasm)?;
 

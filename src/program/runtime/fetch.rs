@@ -15,8 +15,12 @@ use crate::{At, Error, Result, interrupt};
 
 const ZIG: &str = "ziglang==0.17.1";
 /// The wheels for x86-64 and AArch64 Linux.
-const ZIG_SHA256: [&str; 2] = ["ea6cc5d87b033cf0aedfbc8f9549a908cae6c50ac31f1698188fa48a74524b54", "b7c5f02fccd40f89b999ee16a1f5ddced56e6182370f8affe494bcf8a28cf07e"];
-const ZIG_FILES: &[&str] = &["zig", "LICENSE", "lib/{include,std,compiler_rt}/**", "lib/compiler_rt.zig", "lib/libc/wasi/**/setjmp/**"];
+const ZIG_SHA256: [&str; 2] = [
+    "ea6cc5d87b033cf0aedfbc8f9549a908cae6c50ac31f1698188fa48a74524b54",
+    "b7c5f02fccd40f89b999ee16a1f5ddced56e6182370f8affe494bcf8a28cf07e",
+];
+const ZIG_FILES: &[&str] =
+    &["zig", "LICENSE", "lib/{include,std,compiler_rt}/**", "lib/compiler_rt.zig", "lib/libc/wasi/**/setjmp/**"];
 const RUST_SOURCE: &str = "lib/rustlib/src/rust/library";
 
 /// A `[[source]]` of a recipe.
@@ -37,7 +41,9 @@ fn check_hash(path: &Path, name: &str, pinned: &[&str]) -> Result<()> {
     if pinned.contains(&found.as_str()) {
         return Ok(());
     }
-    Err(Error::Setup(format!("the download of {name} is damaged (its SHA-256 is {found}); nothing was installed, so try again")))
+    Err(Error::Setup(format!(
+        "the download of {name} is damaged (its SHA-256 is {found}); nothing was installed, so try again"
+    )))
 }
 
 pub(super) fn zig(builder: &Builder, work: &Path) -> Result<()> {
@@ -47,12 +53,17 @@ pub(super) fn zig(builder: &Builder, work: &Path) -> Result<()> {
         command.args(["-m", "pip"]).args(words).current_dir(work);
         run(command)
     };
-    pip(&["--version"]).map_err(|_| Error::Setup("fuelrun fetches its compiler with pip, which is missing; run `sudo apt install python3-pip`".into()))?;
+    pip(&["--version"]).map_err(|_| {
+        Error::Setup(
+            "fuelrun fetches its compiler with pip, which is missing; run `sudo apt install python3-pip`".into(),
+        )
+    })?;
     pip(&["download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest=wheel", ZIG])?;
     let wheel = work.join("wheel").join(super::files_under(&work.join("wheel")).concat());
     check_hash(&wheel, ZIG, &ZIG_SHA256)?;
     let wanted = globs(ZIG_FILES);
-    let mut archive = File::open(&wheel).and_then(|file| Ok(zip::ZipArchive::new(io::BufReader::new(file))?)).at("read", &wheel)?;
+    let mut archive =
+        File::open(&wheel).and_then(|file| Ok(zip::ZipArchive::new(io::BufReader::new(file))?)).at("read", &wheel)?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index).at("read", &wheel)?;
         let Some(name) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
@@ -67,14 +78,17 @@ fn extract(name: &Path, content: &mut dyn Read, wanted: &GlobSet, to: &Path) -> 
     let is_plain = name.components().all(|part| matches!(part, std::path::Component::Normal(_)));
     if is_plain && (wanted.is_empty() || wanted.is_match(&name)) {
         let path = to.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(to)).and_then(|()| io::copy(content, &mut File::create(&path)?)).at("write", &path)?;
+        fs::create_dir_all(path.parent().unwrap_or(to))
+            .and_then(|()| io::copy(content, &mut File::create(&path)?))
+            .at("write", &path)?;
     }
     interrupt::check()
 }
 
 /// The Debian mirror that this machine's apt uses.
 fn debian_mirror() -> Option<String> {
-    let output = Command::new("apt-get").args(["indextargets", "--no-release-info", "--format", "$(REPO_URI)"]).output().ok()?;
+    let output =
+        Command::new("apt-get").args(["indextargets", "--no-release-info", "--format", "$(REPO_URI)"]).output().ok()?;
     String::from_utf8_lossy(&output.stdout).lines().find(|mirror| mirror.ends_with("/debian/")).map(String::from)
 }
 
@@ -95,9 +109,14 @@ impl Source {
             // Debian repacks some of these, so the hash differs. Nothing in them runs on this
             // machine, and the runtime's digest vouches for every byte that is used.
             let response = ureq::get(&self.upstream).call().map_err(|error| {
-                Error::Setup(format!("cannot download {}: {error}; check the network, or use `fuelrun setup --import FILE`", self.upstream))
+                Error::Setup(format!(
+                    "cannot download {}: {error}; check the network, or use `fuelrun setup --import FILE`",
+                    self.upstream
+                ))
             })?;
-            File::create(&archive).and_then(|mut file| io::copy(&mut response.into_body().into_reader(), &mut file)).at("download", &self.upstream)?;
+            File::create(&archive)
+                .and_then(|mut file| io::copy(&mut response.into_body().into_reader(), &mut file))
+                .at("download", &self.upstream)?;
             (&self.upstream, None)
         };
         unpack(name, &mut File::open(&archive).at("read", &archive)?, inner, &globs(&self.keep), &to)?;
@@ -106,8 +125,11 @@ impl Source {
 }
 
 fn unpack(name: &str, packed: &mut dyn Read, inner: Option<&str>, wanted: &GlobSet, to: &Path) -> Result<()> {
-    let stream: Box<dyn Read> =
-        if name.ends_with(".xz") { Box::new(liblzma::read::XzDecoder::new_multi_decoder(packed)) } else { Box::new(flate2::read::GzDecoder::new(packed)) };
+    let stream: Box<dyn Read> = if name.ends_with(".xz") {
+        Box::new(liblzma::read::XzDecoder::new_multi_decoder(packed))
+    } else {
+        Box::new(flate2::read::GzDecoder::new(packed))
+    };
     for entry in tar::Archive::new(stream).entries().at("unpack", name)? {
         let mut entry = entry.at("unpack", name)?;
         let path = entry.path().at("unpack", name)?.into_owned();
@@ -126,12 +148,26 @@ pub(super) fn rust_source(builder: &Builder, work: &Path) -> Result<()> {
     let mut library = rust_sysroot(builder)?.join(RUST_SOURCE);
     if !library.exists() {
         let client = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
-        let missing = || Error::Setup(format!("Rust in the sandbox needs the library's source; run `rustup component add rust-src --toolchain {version}`"));
+        let missing = || {
+            Error::Setup(format!(
+                "Rust in the sandbox needs the library's source; run `rustup component add rust-src --toolchain {version}`"
+            ))
+        };
         let mut command = Command::new(client.ok_or_else(missing)?);
-        command.args(["create", "--yes", "--quiet", "--no-deps", "--override-channels", "--channel=conda-forge", &format!("rust-src={version}")]);
+        command.args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--no-deps",
+            "--override-channels",
+            "--channel=conda-forge",
+            &format!("rust-src={version}"),
+        ]);
         command.arg("--prefix").arg(work.join("conda")).current_dir(work);
         run(command).map_err(|error| Error::Setup(format!("{error}\n{}", missing())))?;
         library = work.join("conda").join(RUST_SOURCE);
     }
-    super::files_under(&library).iter().try_for_each(|name| super::recipe::copy(&library.join(name), &work.join("rust").join(name)))
+    super::files_under(&library)
+        .iter()
+        .try_for_each(|name| super::recipe::copy(&library.join(name), &work.join("rust").join(name)))
 }

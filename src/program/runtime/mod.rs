@@ -59,7 +59,8 @@ impl Runtime {
 
     fn pin(self) -> &'static Pin {
         static PINS: LazyLock<std::collections::BTreeMap<String, Pin>> = LazyLock::new(|| {
-            toml::from_slice(RECIPES.get_file("pins.toml").expect("it is embedded").contents()).expect("the pins are valid")
+            toml::from_slice(RECIPES.get_file("pins.toml").expect("it is embedded").contents())
+                .expect("the pins are valid")
         });
         let key = if self == Self::Zig { format!("zig-{}", std::env::consts::ARCH) } else { self.name().into() };
         PINS.get(&key).unwrap_or(&PINS["zig-x86_64"])
@@ -88,7 +89,10 @@ impl Runtime {
                 key.update(Runtime::Zig.version().as_bytes());
                 if runtime != Runtime::Zig {
                     key.update(super::build::TARGET_FLAGS.as_bytes());
-                    [Runtime::C, runtime].iter().flat_map(|part| RECIPES.get_dir(part.name())).for_each(|folder| feed(folder, &mut key));
+                    [Runtime::C, runtime]
+                        .iter()
+                        .flat_map(|part| RECIPES.get_dir(part.name()))
+                        .for_each(|folder| feed(folder, &mut key));
                 }
                 if runtime == Runtime::Python {
                     key.update(super::build::LINK_FLAGS.as_bytes()).update(&meter::REVISION.to_le_bytes());
@@ -116,7 +120,11 @@ impl Runtime {
 
 /// The sorted paths of the files beneath a folder.
 pub(super) fn files_under(folder: &Path) -> Vec<String> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten().filter(|entry| !entry.file_type().is_dir());
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten()
+        .filter(|entry| !entry.file_type().is_dir());
     entries.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_str()?.to_owned())).collect()
 }
 
@@ -125,7 +133,9 @@ pub fn digest_of(folder: &Path) -> Result<String> {
     let mut all = blake3::Hasher::new();
     for name in files_under(folder).iter().filter(|name| !name.starts_with("host/")) {
         let path = folder.join(name);
-        let one = File::open(&path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())).at("read", &path)?;
+        let one = File::open(&path)
+            .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
+            .at("read", &path)?;
         all.update(name.as_bytes()).update(&[0]).update(one.as_bytes());
     }
     Ok(all.finalize().to_hex().to_string())
@@ -143,7 +153,8 @@ impl Builder {
             return Ok(folder);
         }
         // A thread of its own: the caller may be a rayon worker whose fellows wait for this.
-        let installed = std::thread::scope(|scope| scope.spawn(|| self.install(runtime)).join().expect("set-up does not panic"));
+        let installed =
+            std::thread::scope(|scope| scope.spawn(|| self.install(runtime)).join().expect("set-up does not panic"));
         (self.progress)(Progress::Done);
         installed
     }

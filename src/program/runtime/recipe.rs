@@ -74,7 +74,10 @@ pub(super) fn run(command: Command) -> Result<()> {
     let outcome = supervise(command, Default::default(), limits, Input::Bytes(Bytes::new()), &mut (), None)?;
     match outcome.ending {
         Ending::Success => Ok(()),
-        ending => Err(Error::Setup(format!("setting up failed, and nothing was installed: {name}: {ending}\n{}", outcome.stderr.trim_end()))),
+        ending => Err(Error::Setup(format!(
+            "setting up failed, and nothing was installed: {name}: {ending}\n{}",
+            outcome.stderr.trim_end()
+        ))),
     }
 }
 
@@ -100,10 +103,13 @@ struct Site<'a> {
 
 pub(super) fn follow(builder: &Builder, runtime: Runtime, work: &Path) -> Result<()> {
     let glue = RECIPES.get_dir(runtime.name()).expect("it is embedded");
-    fs::create_dir_all(work.join("own").join(runtime.name())).and_then(|()| glue.extract(work.join("own"))).at("write in", work)?;
+    fs::create_dir_all(work.join("own").join(runtime.name()))
+        .and_then(|()| glue.extract(work.join("own")))
+        .at("write in", work)?;
     fs::rename(work.join("own").join(runtime.name()), work.join("glue")).at("write in", work)?;
     fs::create_dir_all(work.join("out/lib")).at("write in", work)?;
-    let Recipe { mut flags, source, step } = toml::from_slice(&fs::read(work.join("glue/recipe.toml")).at("read", work)?).expect("the recipe is valid");
+    let Recipe { mut flags, source, step } =
+        toml::from_slice(&fs::read(work.join("glue/recipe.toml")).at("read", work)?).expect("the recipe is valid");
     flags.insert("link".into(), LINK_FLAGS.into());
     let site = Site { builder, runtime, work, flags };
     site.report("fetching sources", 0, 0);
@@ -121,7 +127,10 @@ impl Site<'_> {
     }
 
     fn words(&self, template: &str) -> Vec<String> {
-        let text = self.flags.iter().fold(template.to_owned(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value));
+        let text = self
+            .flags
+            .iter()
+            .fold(template.to_owned(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value));
         text.split_whitespace().map(|word| word.replace("{work}", &self.work.to_string_lossy())).collect()
     }
 
@@ -129,7 +138,8 @@ impl Site<'_> {
         let (except, mut found) = (globs(except), BTreeSet::new());
         for pattern in patterns {
             let (glob, before) = (globs(&[pattern]), found.len());
-            let files = files_under(&self.work.join(base(pattern))).into_iter().map(|name| format!("{}/{name}", base(pattern)));
+            let files =
+                files_under(&self.work.join(base(pattern))).into_iter().map(|name| format!("{}/{name}", base(pattern)));
             found.extend(files.filter(|name| glob.is_match(name) && !except.is_match(name)));
             if found.len() == before {
                 return Err(Error::Setup(format!("the sources of the {} runtime lack {pattern}", self.runtime.name())));
@@ -149,12 +159,15 @@ impl Site<'_> {
     fn take(&self, steps: &[Step]) -> Result<()> {
         match &steps[0] {
             Step::Compile { .. } => self.compile(steps),
-            Step::Copy { copy: pattern, except, to } => self.matching(std::slice::from_ref(pattern), except)?.iter().try_for_each(|name| {
-                copy(&self.work.join(name), &self.work.join(to).join(&name[base(pattern).len() + 1..]))
-            }),
-            Step::Edit { edit, append, replace, to } => {
-                self.matching(std::slice::from_ref(edit), &[])?.iter().try_for_each(|name| self.edit(name, append, replace, to.as_ref().unwrap_or(name)))
+            Step::Copy { copy: pattern, except, to } => {
+                self.matching(std::slice::from_ref(pattern), except)?.iter().try_for_each(|name| {
+                    copy(&self.work.join(name), &self.work.join(to).join(&name[base(pattern).len() + 1..]))
+                })
             }
+            Step::Edit { edit, append, replace, to } => self
+                .matching(std::slice::from_ref(edit), &[])?
+                .iter()
+                .try_for_each(|name| self.edit(name, append, replace, to.as_ref().unwrap_or(name))),
             Step::Zig { zig } => {
                 self.report("linking", 0, 0);
                 let mut command = self.zig();
@@ -169,7 +182,8 @@ impl Site<'_> {
         let parts = [name].into_iter().chain(append).map(|name| fs::read(self.work.join(name)).at("read", name));
         let mut bytes = parts.collect::<Result<Vec<_>>>()?.concat();
         for (pattern, replacement) in replace {
-            let pattern = regex::bytes::RegexBuilder::new(pattern).unicode(false).build().expect("a recipe's patterns are valid");
+            let pattern =
+                regex::bytes::RegexBuilder::new(pattern).unicode(false).build().expect("a recipe's patterns are valid");
             if !pattern.is_match(&bytes) {
                 return Err(Error::Setup(format!("{name} is not the pinned version: it lacks `{pattern}`")));
             }
@@ -184,7 +198,8 @@ impl Site<'_> {
         for step in steps {
             if let Step::Compile { compile, except, flags, into } = step {
                 for source in self.matching(compile, except)? {
-                    let object = format!("{}-{}.o", Path::new(&source).file_stem().unwrap_or_default().display(), jobs.len());
+                    let object =
+                        format!("{}-{}.o", Path::new(&source).file_stem().unwrap_or_default().display(), jobs.len());
                     jobs.push((source, flags, object, into));
                 }
             }
@@ -199,7 +214,9 @@ impl Site<'_> {
         })?;
         for archive in jobs.iter().map(|(.., into)| into).collect::<BTreeSet<_>>() {
             let mut command = self.zig();
-            command.args(["ar", "qcsD", archive]).args(jobs.iter().filter(|(.., into)| into == archive).map(|(_, _, object, _)| object));
+            command
+                .args(["ar", "qcsD", archive])
+                .args(jobs.iter().filter(|(.., into)| into == archive).map(|(_, _, object, _)| object));
             run(command)?;
         }
         Ok(())
@@ -208,17 +225,28 @@ impl Site<'_> {
     fn cargo(&self, arguments: &str, rustflags: &str) -> Result<()> {
         self.report("compiling", 0, 0);
         let tools = rust_sysroot(self.builder)?.join("bin");
-        let cargo_home = std::env::var_os("CARGO_HOME").map(Into::into).or_else(|| Some(dirs::home_dir()?.join(".cargo"))).unwrap_or_default();
+        let cargo_home = std::env::var_os("CARGO_HOME")
+            .map(Into::into)
+            .or_else(|| Some(dirs::home_dir()?.join(".cargo")))
+            .unwrap_or_default();
         let mut flags = self.words(rustflags);
         flags.push(format!("--remap-path-prefix={}=/rust", self.work.display()));
         // Each registry, and each mirror of one, has a folder of its own name.
         let mut fetch = Command::new(tools.join("cargo"));
-        fetch.args(["fetch", "--locked"]).args(self.words(arguments).into_iter().skip_while(|word| word != "--manifest-path").take(2));
+        fetch
+            .args(["fetch", "--locked"])
+            .args(self.words(arguments).into_iter().skip_while(|word| word != "--manifest-path").take(2));
         let mut build = Command::new(tools.join("cargo"));
         for command in [&mut fetch, &mut build] {
-            std::env::vars().filter(|(name, _)| name.starts_with("CARGO_PROFILE_") || name.starts_with("CARGO_BUILD_")).for_each(|(name, _)| _ = command.env_remove(name));
+            std::env::vars()
+                .filter(|(name, _)| name.starts_with("CARGO_PROFILE_") || name.starts_with("CARGO_BUILD_"))
+                .for_each(|(name, _)| _ = command.env_remove(name));
             command.current_dir(self.work).env("RUSTC", tools.join("rustc")).env("RUSTC_BOOTSTRAP", "1");
-            command.envs([("CARGO_INCREMENTAL", "0"), ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"), ("RUSTC_WRAPPER", "")]);
+            command.envs([
+                ("CARGO_INCREMENTAL", "0"),
+                ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
+                ("RUSTC_WRAPPER", ""),
+            ]);
         }
         run(fetch)?;
         let registries = fs::read_dir(cargo_home.join("registry/src")).into_iter().flatten().flatten();

@@ -15,7 +15,8 @@ pub(super) fn bundled() -> Option<PathBuf> {
 impl Builder {
     /// Writes every installed runtime to `file`, and returns which those are.
     pub fn export(&self, file: &Path) -> Result<Vec<Runtime>> {
-        let installed: Vec<_> = Runtime::ALL.into_iter().filter_map(|runtime| Some((runtime, self.installed(runtime)?))).collect();
+        let installed: Vec<_> =
+            Runtime::ALL.into_iter().filter_map(|runtime| Some((runtime, self.installed(runtime)?))).collect();
         if installed.is_empty() {
             return Err(invalid!("no runtime is installed; run `fuelrun setup cpp python` first"));
         }
@@ -35,15 +36,22 @@ impl Builder {
     pub fn import(&self, file: &Path) -> Result<Vec<Runtime>> {
         (self.progress)(Progress::At("unpacking runtimes".into(), 0, 0));
         let scratch = self.home.scratch()?;
-        let unpacked = File::open(file).and_then(zstd::Decoder::new).and_then(|stream| tar::Archive::new(stream).unpack(&scratch));
+        let unpacked =
+            File::open(file).and_then(zstd::Decoder::new).and_then(|stream| tar::Archive::new(stream).unpack(&scratch));
         (self.progress)(Progress::Done);
         unpacked.at("unpack", file)?;
-        let found: Vec<_> = Runtime::ALL.into_iter().filter(|runtime| scratch.path().join(runtime.id()).exists()).collect();
+        let found: Vec<_> =
+            Runtime::ALL.into_iter().filter(|runtime| scratch.path().join(runtime.id()).exists()).collect();
         if found.is_empty() {
-            return Err(invalid!("{} holds no runtime of this version of fuelrun; export it again with the same version", file.display()));
+            return Err(invalid!(
+                "{} holds no runtime of this version of fuelrun; export it again with the same version",
+                file.display()
+            ));
         }
         for runtime in &found {
-            self.put_in_place(*runtime, |work| fs::rename(scratch.path().join(runtime.id()), work.join("out")).at("write in", work))?;
+            self.put_in_place(*runtime, |work| {
+                fs::rename(scratch.path().join(runtime.id()), work.join("out")).at("write in", work)
+            })?;
         }
         Ok(found)
     }

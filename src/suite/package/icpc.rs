@@ -38,7 +38,9 @@ fn words(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) => text.split_whitespace().map(String::from).collect(),
         Value::Number(number) => vec![number.to_string()],
-        Value::Sequence(items) => items.iter().flat_map(|item| item.as_str().map_or_else(|| words(item), |word| vec![word.into()])).collect(),
+        Value::Sequence(items) => {
+            items.iter().flat_map(|item| item.as_str().map_or_else(|| words(item), |word| vec![word.into()])).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -52,8 +54,12 @@ fn comparison(arguments: &[String]) -> Result<Comparison, String> {
             "case_sensitive" => comparison.ignore_case = false,
             "space_change_sensitive" => comparison.mode = Mode::Exact,
             "float_tolerance" | "float_absolute_tolerance" | "float_relative_tolerance" => {
-                let error = arguments.next().and_then(|error| error.parse().ok()).ok_or_else(|| format!("{flag} needs a number"))?;
-                let tolerance = comparison.tolerance.get_or_insert(Tolerance { covers_integers: true, ..Tolerance::default() });
+                let error = arguments
+                    .next()
+                    .and_then(|error| error.parse().ok())
+                    .ok_or_else(|| format!("{flag} needs a number"))?;
+                let tolerance =
+                    comparison.tolerance.get_or_insert(Tolerance { covers_integers: true, ..Tolerance::default() });
                 tolerance.absolute = if flag.contains("relative") { tolerance.absolute } else { error };
                 tolerance.relative = if flag.contains("absolute") { tolerance.relative } else { error };
             }
@@ -70,12 +76,19 @@ impl Reader<'_> {
             return Ok(Value::Null);
         }
         let text = self.folder.read_to_string(name).at("read", self.path.join(name))?;
-        serde_norway::from_str(text.trim_start_matches('\u{feff}')).map_err(|error| malformed(self.path.join(name), error))
+        serde_norway::from_str(text.trim_start_matches('\u{feff}'))
+            .map_err(|error| malformed(self.path.join(name), error))
     }
 
     /// What a folder holds, sorted, by path in the package.
     fn children(&self, folder: &str) -> Vec<String> {
-        let names = self.folder.read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
+        let names = self
+            .folder
+            .read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name().to_string_lossy().into_owned());
         itertools::sorted(names.filter(|name| !is_clutter(name)).map(|name| format!("{folder}/{name}"))).collect()
     }
 
@@ -90,22 +103,45 @@ impl Reader<'_> {
         suite.entries.retain(|entry| entry.name.starts_with("sample/") || entry.name.starts_with("secret/"));
         suite.entries.sort_by(|one, other| one.name.split('/').cmp(other.name.split('/')));
         suite.notes.clear();
-        let (group_file, suffix) = if self.is_legacy { ("testdata.yaml", "flags") } else { ("test_group.yaml", "args") };
+        let (group_file, suffix) =
+            if self.is_legacy { ("testdata.yaml", "flags") } else { ("test_group.yaml", "args") };
         for entry in &mut suite.entries {
             // The nearest file that has a key decides it. Drafts of the new format kept the old name.
-            let folders = std::iter::once(0).chain(entry.name.match_indices('/').map(|(end, _)| end + 1)).map(|end| &entry.name[..end]);
-            let files = folders.flat_map(|folder| ["testdata.yaml", group_file].map(|file| format!("data/{folder}{file}")));
-            let settings = files.chain([format!("data/{}.yaml", entry.name)]).map(|name| self.yaml(&name)).collect::<Result<Vec<_>>>()?;
-            let setting = |key: &str| settings.iter().rev().find_map(|file| file.get(format!("{key}_{suffix}")).or(file.get(format!("{key}_flags"))));
-            let checker_arguments = [words(&problem["validator_flags"]), setting("output_validator").map(words).unwrap_or_default()].concat();
-            let comparison = (!has_checker).then(|| comparison(&checker_arguments)).transpose().map_err(|reason| malformed(self.path, reason))?;
+            let folders = std::iter::once(0)
+                .chain(entry.name.match_indices('/').map(|(end, _)| end + 1))
+                .map(|end| &entry.name[..end]);
+            let files =
+                folders.flat_map(|folder| ["testdata.yaml", group_file].map(|file| format!("data/{folder}{file}")));
+            let settings = files
+                .chain([format!("data/{}.yaml", entry.name)])
+                .map(|name| self.yaml(&name))
+                .collect::<Result<Vec<_>>>()?;
+            let setting = |key: &str| {
+                settings
+                    .iter()
+                    .rev()
+                    .find_map(|file| file.get(format!("{key}_{suffix}")).or(file.get(format!("{key}_flags"))))
+            };
+            let checker_arguments =
+                [words(&problem["validator_flags"]), setting("output_validator").map(words).unwrap_or_default()]
+                    .concat();
+            let comparison = (!has_checker)
+                .then(|| comparison(&checker_arguments))
+                .transpose()
+                .map_err(|reason| malformed(self.path, reason))?;
             if setting("input_validator").is_some_and(Value::is_mapping) {
                 self.unsupported.push("input validator arguments given by validator name".into());
             }
-            if settings.iter().any(|file| file.get("args").is_some()) || self.folder.exists(format!("data/{}.files", entry.name)) {
+            if settings.iter().any(|file| file.get("args").is_some())
+                || self.folder.exists(format!("data/{}.files", entry.name))
+            {
                 return Err(invalid!("{}: cases with `args` or `.files` are not supported", self.path.display()));
             }
-            entry.rules = CaseRules { comparison, checker_arguments, validator_arguments: setting("input_validator").map(words).unwrap_or_default() };
+            entry.rules = CaseRules {
+                comparison,
+                checker_arguments,
+                validator_arguments: setting("input_validator").map(words).unwrap_or_default(),
+            };
         }
         if suite.entries.is_empty() {
             return Err(invalid!("{} has no cases in data/sample or data/secret", self.path.display()));
@@ -131,18 +167,29 @@ impl Reader<'_> {
         const OVERRIDES: &str = "submissions/submissions.yaml";
         let overrides = self.yaml(OVERRIDES)?.as_mapping().cloned().unwrap_or_default();
         let verdicts = |value: &Value| -> Vec<Verdict> {
-            let kinds = words(value).into_iter().map(|word| if word == "RTE" { CRASHES.into() } else { Vec::from_iter(serde_json::from_value(word.into())) });
+            let kinds = words(value).into_iter().map(|word| {
+                if word == "RTE" { CRASHES.into() } else { Vec::from_iter(serde_json::from_value(word.into())) }
+            });
             kinds.flatten().collect()
         };
         let mut solutions = Vec::new();
         for folder in self.children("submissions").iter().filter(|name| self.folder.is_dir(name)) {
             for name in self.children(folder) {
                 let within = &name["submissions/".len()..];
-                let mut expected = self.expectation(&folder["submissions/".len()..]).map(|(required, also)| ([&[AC][..], &required, &also].concat(), required));
+                let mut expected = self
+                    .expectation(&folder["submissions/".len()..])
+                    .map(|(required, also)| ([&[AC][..], &required, &also].concat(), required));
                 for (pattern, rules) in &overrides {
                     let pattern = pattern.as_str().unwrap_or_default();
-                    let glob = globset::GlobBuilder::new(&format!("{pattern}{{,/*}}")).literal_separator(true).empty_alternates(true).build();
-                    if !glob.map_err(|error| malformed(self.path.join(OVERRIDES), error))?.compile_matcher().is_match(within) {
+                    let glob = globset::GlobBuilder::new(&format!("{pattern}{{,/*}}"))
+                        .literal_separator(true)
+                        .empty_alternates(true)
+                        .build();
+                    if !glob
+                        .map_err(|error| malformed(self.path.join(OVERRIDES), error))?
+                        .compile_matcher()
+                        .is_match(within)
+                    {
                         continue;
                     }
                     for (key, value) in rules.as_mapping().into_iter().flatten() {
@@ -156,7 +203,9 @@ impl Reader<'_> {
                     }
                 }
                 match expected {
-                    Some((permitted, required)) => solutions.push(Listed { path: self.path.join(&name), grader: None, required, permitted }),
+                    Some((permitted, required)) => {
+                        solutions.push(Listed { path: self.path.join(&name), grader: None, required, permitted })
+                    }
                     None => self.unsupported.push(format!("{folder}: no verdict is known for this folder")),
                 }
             }
@@ -171,7 +220,9 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     match problem["problem_format_version"].as_str().unwrap_or("legacy") {
         "legacy" | "legacy-icpc" => {}
         "2025-09" | "2023-07-draft" | "2023-07" => reader.is_legacy = false,
-        other => return Err(invalid!("{}: format version {other} is not supported; legacy and 2025-09 are", path.display())),
+        other => {
+            return Err(invalid!("{}: format version {other} is not supported; legacy and 2025-09 are", path.display()));
+        }
     }
     let kinds = [words(&problem["type"]), words(&problem["validation"])].concat();
     let is = |kind: &str| kinds.iter().any(|word| word == kind);
@@ -192,11 +243,17 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     if checkers.is_empty() && (is("custom") || is("interactive")) {
         return Err(invalid!("{}: problem.yaml asks for an output validator, and there is none", path.display()));
     }
-    let scripts = list_files(&reader.folder).at("read", path)?.into_iter().filter(|name| name.ends_with("/build") || name.ends_with("/run"));
-    reader.unsupported.extend(scripts.map(|name| format!("{name}: scripts are not run; the folder's sources are built instead")));
+    let scripts = list_files(&reader.folder)
+        .at("read", path)?
+        .into_iter()
+        .filter(|name| name.ends_with("/build") || name.ends_with("/run"));
+    reader
+        .unsupported
+        .extend(scripts.map(|name| format!("{name}: scripts are not run; the folder's sources are built instead")));
     let suite = reader.cases(&problem, !checkers.is_empty())?;
     let (limits, multipliers) = (&problem["limits"], &problem["limits"]["time_multipliers"]);
-    let number = |value: &Value, default| value.as_f64().filter(|number| (1.0..1e6).contains(number)).unwrap_or(default);
+    let number =
+        |value: &Value, default| value.as_f64().filter(|number| (1.0..1e6).contains(number)).unwrap_or(default);
     let margins = match reader.is_legacy {
         true => (number(&limits["time_multiplier"], 5.0), number(&limits["time_safety_margin"], 2.0)),
         false => (number(&multipliers["ac_to_time_limit"], 2.0), number(&multipliers["time_limit_to_tle"], 1.5)),

@@ -97,7 +97,10 @@ impl Package {
         match () {
             () if path.join("problem.yaml").is_file() => icpc::read(path),
             () if Self::is_at(path) => library_checker::read(path),
-            () => Err(crate::invalid!("{} is not a problem package: it has no problem.yaml, and no info.toml with gen/", path.display())),
+            () => Err(crate::invalid!(
+                "{} is not a problem package: it has no problem.yaml, and no info.toml with gen/",
+                path.display()
+            )),
         }
     }
 }

@@ -70,7 +70,12 @@ impl Descriptors {
             Stdin::Given(Input::Stream(file)) => Target::Stream(file),
             Stdin::Pipe(pipe) => Target::Pipe(pipe),
         };
-        let standard = [(stdin, RIGHT_READ), (Target::Stdout, RIGHT_WRITE), (Target::Stderr, RIGHT_WRITE), (Target::Folder(String::new()), 0)];
+        let standard = [
+            (stdin, RIGHT_READ),
+            (Target::Stdout, RIGHT_WRITE),
+            (Target::Stderr, RIGHT_WRITE),
+            (Target::Folder(String::new()), 0),
+        ];
         Self(standard.map(|(target, rights)| Some(opened(target, rights, false))).into())
     }
 

@@ -22,7 +22,14 @@ const MOST_PIECES: u32 = 1024;
 type Move = fn(&mut Host, &mut Open, &mut [u8], &mut u64) -> Answer<usize>;
 
 /// Moves each piece of an I/O vector until one falls short. With `offset`, the position stays.
-fn transfer(call: &mut Call, fd: u32, (pieces, count): (u32, u32), offset: Option<u64>, out: u32, right: u64) -> Answer {
+fn transfer(
+    call: &mut Call,
+    fd: u32,
+    (pieces, count): (u32, u32),
+    offset: Option<u64>,
+    out: u32,
+    right: u64,
+) -> Answer {
     let open = call.host.descriptors.get(fd)?;
     let mut open = open.lock().unwrap();
     match () {
@@ -56,7 +63,9 @@ fn transfer(call: &mut Call, fd: u32, (pieces, count): (u32, u32), offset: Optio
 
 fn read(host: &mut Host, open: &mut Open, buffer: &mut [u8], cost: &mut u64) -> Answer<usize> {
     let count = match &mut open.target {
-        Target::File(node) => node.lock().unwrap().bytes().get(open.position as usize..).unwrap_or_default().read(buffer).unwrap_or(0),
+        Target::File(node) => {
+            node.lock().unwrap().bytes().get(open.position as usize..).unwrap_or_default().read(buffer).unwrap_or(0)
+        }
         Target::Pipe(pipe) => pipe.state().read(buffer),
         Target::Stream(file) => {
             while !platform::wait_for(&[file], None, Duration::from_millis(50)) {
@@ -88,7 +97,8 @@ fn write(host: &mut Host, open: &mut Open, bytes: &mut [u8], cost: &mut u64) -> 
             let size = content.bytes().len() as u64;
             let start = if open.append { size } else { open.position };
             open.position = start + bytes.len() as u64;
-            host.files.resize(&mut content, size.max(open.position))?[start as usize..open.position as usize].copy_from_slice(bytes);
+            host.files.resize(&mut content, size.max(open.position))?[start as usize..open.position as usize]
+                .copy_from_slice(bytes);
             // Writing past the end fills the gap.
             *cost += start.saturating_sub(size);
         }
@@ -116,12 +126,16 @@ async fn await_partner(host: &mut Host, fd: u32) -> Result<(), Stop> {
 }
 
 pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
-    linker.func_wrap_async(WASI, "fd_read", |mut caller: Caller<'_, Host>, (fd, pieces, count, out): (u32, u32, u32, u32)| {
-        Box::new(async move {
-            await_partner(caller.data_mut(), fd).await?;
-            answer(&mut caller, SYSTEM_CALL, |call| transfer(call, fd, (pieces, count), None, out, RIGHT_READ))
-        })
-    })?;
+    linker.func_wrap_async(
+        WASI,
+        "fd_read",
+        |mut caller: Caller<'_, Host>, (fd, pieces, count, out): (u32, u32, u32, u32)| {
+            Box::new(async move {
+                await_partner(caller.data_mut(), fd).await?;
+                answer(&mut caller, SYSTEM_CALL, |call| transfer(call, fd, (pieces, count), None, out, RIGHT_READ))
+            })
+        },
+    )?;
     define_calls! { linker, WASI, SYSTEM_CALL;
         fd_write(call, fd: u32, pieces: u32, count: u32, out: u32) { transfer(call, fd, (pieces, count), None, out, RIGHT_WRITE) }
         fd_pread(call, fd: u32, pieces: u32, count: u32, offset: u64, out: u32) {

@@ -35,7 +35,8 @@ fn poll(call: &mut Call, subscriptions: u32, events: u32, count: u32) -> Answer<
     for index in 0..count {
         let bytes: [u8; 48] = call.memory.get(subscriptions.saturating_add(48 * index))?;
         let word = |index: usize| u64::from_le_bytes(bytes.as_chunks().0[index]);
-        let (user_data, kind, clock, timeout, is_absolute) = (word(0), bytes[8], word(2) as u32, word(3), bytes[40] & 1 != 0);
+        let (user_data, kind, clock, timeout, is_absolute) =
+            (word(0), bytes[8], word(2) as u32, word(3), bytes[40] & 1 != 0);
         let wait = match kind {
             0 if is_absolute => timeout.saturating_sub(now(call, clock)?),
             0 => timeout,

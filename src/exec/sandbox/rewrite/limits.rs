@@ -17,7 +17,11 @@ const MOST_LOCALS_TIMES_BLOCKS: u64 = 200_000_000;
 /// Checks the stated limits, and that nothing runs before the meter does.
 pub fn check_limits(wasm: &[u8]) -> Rewritten<()> {
     let at_most = |count: usize, limit: usize, what: &str| {
-        if count <= limit { Ok(()) } else { Err(Unusable(format!("the module is too large: {count} {what}, and the limit is {limit}"))) }
+        if count <= limit {
+            Ok(())
+        } else {
+            Err(Unusable(format!("the module is too large: {count} {what}, and the limit is {limit}")))
+        }
     };
     at_most(wasm.len(), LARGEST_MODULE, "bytes")?;
     if Parser::is_component(wasm) {
@@ -25,7 +29,9 @@ pub fn check_limits(wasm: &[u8]) -> Rewritten<()> {
     }
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
-            Payload::StartSection { .. } => return Err(Unusable("it has a start section; build it as a WASI preview 1 command".into())),
+            Payload::StartSection { .. } => {
+                return Err(Unusable("it has a start section; build it as a WASI preview 1 command".into()));
+            }
             Payload::CodeSectionStart { size, count, .. } => {
                 at_most(size as usize, MOST_CODE, "bytes of code")?;
                 at_most(count as usize, MOST_FUNCTIONS, "functions")?;

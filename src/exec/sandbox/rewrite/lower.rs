@@ -7,7 +7,9 @@
 
 use rayon::prelude::*;
 use wasm_encoder::reencode::{self, Reencode, RoundtripReencoder};
-use wasm_encoder::{BlockType, CodeSection, ConstExpr, Encode, Function, GlobalSection, GlobalType, InstructionSink, MemArg, ValType};
+use wasm_encoder::{
+    BlockType, CodeSection, ConstExpr, Encode, Function, GlobalSection, GlobalType, InstructionSink, MemArg, ValType,
+};
 use wasmparser::{FunctionBody, Operator, Payload};
 
 use super::{Functions, PAGE, Rewritten, Unusable, memory_section, move_data, rebuild};
@@ -36,7 +38,8 @@ pub fn lower(wasm: &[u8]) -> Rewritten {
                 module.section(globals.global(kind, &ConstExpr::i64_const(STACK_SIZE as i64)))
             }
             Payload::CodeSectionStart { .. } => {
-                let lowered = functions.defined.par_iter().map(|(parameters, body)| lower_function(*parameters, body, stack));
+                let lowered =
+                    functions.defined.par_iter().map(|(parameters, body)| lower_function(*parameters, body, stack));
                 let mut code = CodeSection::new();
                 for function in lowered.collect::<Rewritten<Vec<_>>>()? {
                     code.function(&function);
@@ -83,7 +86,11 @@ fn operand_above_address(operator: &Operator) -> Option<u32> {
         I64Store { .. } | I64Store8 { .. } | I64Store16 { .. } | I64Store32 { .. } => Some(1),
         F32Store { .. } => Some(2),
         F64Store { .. } => Some(3),
-        V128Store { .. } | V128Load8Lane { .. } | V128Load16Lane { .. } | V128Load32Lane { .. } | V128Load64Lane { .. } => Some(4),
+        V128Store { .. }
+        | V128Load8Lane { .. }
+        | V128Load16Lane { .. }
+        | V128Load32Lane { .. }
+        | V128Load64Lane { .. } => Some(4),
         V128Store8Lane { .. } | V128Store16Lane { .. } | V128Store32Lane { .. } | V128Store64Lane { .. } => Some(4),
         _ => None,
     }
@@ -102,7 +109,10 @@ fn lower_function(parameters: u32, body: &FunctionBody, stack: StackWatch) -> Re
     let (mut locals, mut scratch) = (Vec::new(), parameters);
     for group in body.get_locals_reader()? {
         let (count, kind) = group?;
-        scratch = scratch.checked_add(count).filter(|total| *total < 1 << 20).ok_or_else(|| Unusable("a function has too many locals".into()))?;
+        scratch = scratch
+            .checked_add(count)
+            .filter(|total| *total < 1 << 20)
+            .ok_or_else(|| Unusable("a function has too many locals".into()))?;
         locals.push((count, RoundtripReencoder.val_type(kind)?));
     }
     locals.extend(SCRATCH.map(|kind| (1, kind)));
@@ -119,9 +129,11 @@ fn lower_function(parameters: u32, body: &FunctionBody, stack: StackWatch) -> Re
         match operator {
             Operator::MemorySize { .. } => code.memory_size(0).i64_extend_i32_u().i64_const(guard_pages).i64_add(),
             // The host ends a run rather than refuse it memory, so this cannot return -1.
-            Operator::MemoryGrow { .. } => {
-                narrow_length(code.local_set(length), length).memory_grow(0).i64_extend_i32_u().i64_const(guard_pages).i64_add()
-            }
+            Operator::MemoryGrow { .. } => narrow_length(code.local_set(length), length)
+                .memory_grow(0)
+                .i64_extend_i32_u()
+                .i64_const(guard_pages)
+                .i64_add(),
             Operator::MemoryCopy { .. } => {
                 narrow_address(narrow_address(code.local_set(length).local_set(wide)).local_get(wide));
                 narrow_length(code, length).memory_copy(0, 0)
@@ -131,7 +143,9 @@ fn lower_function(parameters: u32, body: &FunctionBody, stack: StackWatch) -> Re
                 narrow_length(code, length).memory_fill(0)
             }
             // An epilogue only raises the stack pointer.
-            Operator::GlobalSet { global_index: STACK_POINTER } if !matches!(recent, [Operator::I64Const { value: 0.. }, Operator::I64Add]) => {
+            Operator::GlobalSet { global_index: STACK_POINTER }
+                if !matches!(recent, [Operator::I64Const { value: 0.. }, Operator::I64Add]) =>
+            {
                 code.local_tee(wide).global_set(STACK_POINTER);
                 code.local_get(wide).global_get(stack.mark).i64_lt_s().if_(BlockType::Empty);
                 code.local_get(wide).call(stack.report).global_set(stack.mark).end()
@@ -140,7 +154,11 @@ fn lower_function(parameters: u32, body: &FunctionBody, stack: StackWatch) -> Re
                 if let Some(offset) = access.offset {
                     let above = operand_above_address(&operator).map(|slot| scratch + slot);
                     above.map(|local| code.local_set(local));
-                    if offset < NULL_GUARD { narrow_address(code) } else { code.i32_wrap_i64() };
+                    if offset < NULL_GUARD {
+                        narrow_address(code)
+                    } else {
+                        code.i32_wrap_i64()
+                    };
                     above.map(|local| code.local_get(local));
                 }
                 instruction.encode(&mut bytes);

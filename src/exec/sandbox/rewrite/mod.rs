@@ -31,7 +31,10 @@ impl From<reencode::Error> for Unusable {
 type Rewritten<T = Vec<u8>> = Result<T, Unusable>;
 
 /// Copies a module section by section. `replace` returns whether it has dealt with one itself.
-fn rebuild<'a>(wasm: &'a [u8], mut replace: impl FnMut(&Payload<'a>, &mut wasm_encoder::Module) -> Rewritten<bool>) -> Rewritten {
+fn rebuild<'a>(
+    wasm: &'a [u8],
+    mut replace: impl FnMut(&Payload<'a>, &mut wasm_encoder::Module) -> Rewritten<bool>,
+) -> Rewritten {
     let mut module = wasm_encoder::Module::new();
     for payload in Parser::new(0).parse_all(wasm) {
         let payload = payload?;
@@ -79,8 +82,11 @@ impl<'a> Functions<'a> {
                     }
                 }
                 Payload::CodeSectionEntry(body) => {
-                    let parameters = signatures.get(functions.defined.len()).and_then(|index| types.get(*index as usize));
-                    functions.defined.push((*parameters.ok_or_else(|| Unusable("a function has no type".into()))?, body));
+                    let parameters =
+                        signatures.get(functions.defined.len()).and_then(|index| types.get(*index as usize));
+                    functions
+                        .defined
+                        .push((*parameters.ok_or_else(|| Unusable("a function has no type".into()))?, body));
                 }
                 _ => {}
             }
@@ -109,7 +115,11 @@ fn move_data(section: &wasmparser::DataSectionReader, distance: i64) -> Rewritte
             Operator::I64Const { value } => value,
             _ => return Err(Unusable("its data has no fixed address".into())),
         };
-        moved.active(0, &wasm_encoder::ConstExpr::i32_const(offset.wrapping_add(distance) as i32), segment.data.iter().copied());
+        moved.active(
+            0,
+            &wasm_encoder::ConstExpr::i32_const(offset.wrapping_add(distance) as i32),
+            segment.data.iter().copied(),
+        );
     }
     Ok(moved)
 }
@@ -120,6 +130,12 @@ const PAGE: u64 = 1 << 16;
 fn memory_section(pages: u64) -> wasm_encoder::MemorySection {
     let maximum = Some(((1 << 32) - super::memory::NULL_GUARD) / PAGE);
     let mut section = wasm_encoder::MemorySection::new();
-    section.memory(wasm_encoder::MemoryType { minimum: pages, maximum, memory64: false, shared: false, page_size_log2: None });
+    section.memory(wasm_encoder::MemoryType {
+        minimum: pages,
+        maximum,
+        memory64: false,
+        shared: false,
+        page_size_log2: None,
+    });
     section
 }

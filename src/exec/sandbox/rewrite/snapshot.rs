@@ -28,7 +28,11 @@ const DATA_START: usize = (STACK_SIZE - NULL_GUARD) as usize;
 /// With no `mounts`, start-up is taken to be a library's, which makes only direct calls, and only
 /// the functions that it reaches are compiled. Otherwise `mounts` is handed the whole module as it
 /// is before start-up, and returns what start-up may read.
-pub fn snapshot(sandbox: &Sandbox, wasm: &[u8], mounts: Option<&mut dyn FnMut(&Guest) -> Result<Vec<Arc<Mount>>>>) -> Result<Vec<u8>> {
+pub fn snapshot(
+    sandbox: &Sandbox,
+    wasm: &[u8],
+    mounts: Option<&mut dyn FnMut(&Guest) -> Result<Vec<Arc<Mount>>>>,
+) -> Result<Vec<u8>> {
     let unusable = |error: Unusable| Error::Invalid(error.0);
     let mut wizer = Wizer::new();
     wizer.init_func(PREPARE);
@@ -110,7 +114,11 @@ fn keep_only_start_up(wasm: &[u8]) -> Rewritten {
         if let Payload::CodeSectionStart { .. } = payload {
             let mut code = CodeSection::new();
             for ((_, body), reached) in functions.defined.iter().zip(&reached) {
-                if *reached { code.raw(body.as_bytes()) } else { code.function(&stub) };
+                if *reached {
+                    code.raw(body.as_bytes())
+                } else {
+                    code.function(&stub)
+                };
             }
             module.section(&code);
         }

@@ -27,7 +27,13 @@ pub struct Coordinator {
 impl Coordinator {
     /// Connects to the server at `url`.
     pub fn connect(url: &str, in_flight: usize) -> Result<Self> {
-        Ok(Self { server: Server::connect(url)?, in_flight: in_flight.max(1), run: rand::random(), meter: wire::meter(), sent: Mutex::default() })
+        Ok(Self {
+            server: Server::connect(url)?,
+            in_flight: in_flight.max(1),
+            run: rand::random(),
+            meter: wire::meter(),
+            sent: Mutex::default(),
+        })
     }
 
     fn send_problem(&self, digest: &str, problem: &Problem) -> Result<String> {
@@ -35,9 +41,13 @@ impl Coordinator {
         if !sent.contains_key(digest) {
             let (packed, data) = wire::pack(problem)?;
             for (key, bytes) in data.iter().map(|(digest, bytes)| (data_key(digest), bytes)) {
-                self.server.call(|connection| match redis::cmd("EXPIRE").arg(&key).arg(LIFETIME_SECONDS).query(connection)? {
-                    true => Ok(()),
-                    false => redis::cmd("SET").arg(&key).arg(&bytes[..]).arg("EX").arg(LIFETIME_SECONDS).exec(connection),
+                self.server.call(|connection| {
+                    match redis::cmd("EXPIRE").arg(&key).arg(LIFETIME_SECONDS).query(connection)? {
+                        true => Ok(()),
+                        false => {
+                            redis::cmd("SET").arg(&key).arg(&bytes[..]).arg("EX").arg(LIFETIME_SECONDS).exec(connection)
+                        }
+                    }
                 })?;
             }
             sent.insert(digest.into(), packed);
@@ -46,23 +56,45 @@ impl Coordinator {
     }
 
     /// Waits for a worker's judgement, for as long as that takes.
-    pub(in crate::jobs::grade) fn judge(&self, key: &blake3::Hash, blueprint: &Blueprint, toolchain: &Option<String>, digest: &str, problem: &Problem) -> Result<Judgement> {
+    pub(in crate::jobs::grade) fn judge(
+        &self,
+        key: &blake3::Hash,
+        blueprint: &Blueprint,
+        toolchain: &Option<String>,
+        digest: &str,
+        problem: &Problem,
+    ) -> Result<Judgement> {
         let id = format!("{:016x}-{key}", self.run);
         let (job_key, result_key) = (job_key(&id), result_key(&id));
         let mut announce = redis::cmd("SET");
         announce.arg(METER).arg(&self.meter).arg("EX").arg(METER_SECONDS);
         loop {
-            let job = wire::encode(&Job { blueprint: blueprint.clone(), toolchain: toolchain.clone(), problem: self.send_problem(digest, problem)? });
+            let job = wire::encode(&Job {
+                blueprint: blueprint.clone(),
+                toolchain: toolchain.clone(),
+                problem: self.send_problem(digest, problem)?,
+            });
             let mut submit = redis::pipe();
             submit.atomic().add_command(announce.clone());
-            submit.cmd("HSET").arg(&job_key).arg("job").arg(job).arg("meter").arg(&self.meter).expire(&job_key, LIFETIME_SECONDS);
+            submit
+                .cmd("HSET")
+                .arg(&job_key)
+                .arg("job")
+                .arg(job)
+                .arg("meter")
+                .arg(&self.meter)
+                .expire(&job_key, LIFETIME_SECONDS);
             submit.cmd("XADD").arg(STREAM).arg("*").arg("id").arg(&id);
             self.server.call(|connection| submit.exec(connection))?;
             loop {
-                interrupt::check().inspect_err(|_| _ = self.server.attempt(&mut |connection| redis::cmd("DEL").arg(&job_key).exec(connection)))?;
-                let found: Option<(String, Vec<u8>)> = self.server.call(|connection| redis::cmd("BLPOP").arg(&result_key).arg(1).query(connection))?;
+                interrupt::check().inspect_err(|_| {
+                    _ = self.server.attempt(&mut |connection| redis::cmd("DEL").arg(&job_key).exec(connection))
+                })?;
+                let found: Option<(String, Vec<u8>)> =
+                    self.server.call(|connection| redis::cmd("BLPOP").arg(&result_key).arg(1).query(connection))?;
                 if let Some((_, result)) = found {
-                    return serde_json::from_slice(&result).map_err(|error| Error::Queue(format!("a worker sent a malformed result: {error}")));
+                    return serde_json::from_slice(&result)
+                        .map_err(|error| Error::Queue(format!("a worker sent a malformed result: {error}")));
                 }
                 let mut look = redis::pipe();
                 look.add_command(announce.clone()).ignore().cmd("EXISTS").arg(&job_key).arg(&result_key);

@@ -56,16 +56,23 @@ impl Server {
     fn connect(url: &str) -> Result<Self> {
         // Two providers are linked in, so rustls does not choose. It fails only if one was chosen.
         let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-        let client = Client::open(url).map_err(|_| Error::Queue("the address is not of the form redis://[:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS".into()))?;
+        let client = Client::open(url).map_err(|_| {
+            Error::Queue(
+                "the address is not of the form redis://[:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS".into(),
+            )
+        })?;
         let server = Self { client, idle: Mutex::default() };
         let reached = server.attempt(&mut |connection| redis::cmd("PING").exec(connection));
-        reached.map_err(|error| Error::Queue(format!("cannot use {}: {error}", server.client.get_connection_info().addr())))?;
+        reached.map_err(|error| {
+            Error::Queue(format!("cannot use {}: {error}", server.client.get_connection_info().addr()))
+        })?;
         Ok(server)
     }
 
     fn attempt<T>(&self, call: &mut impl FnMut(&mut Connection) -> RedisResult<T>) -> RedisResult<T> {
         let idle = self.idle.lock().unwrap().pop();
-        let mut connection = idle.map_or_else(|| self.client.get_connection_with_timeout(Duration::from_secs(10)), Ok)?;
+        let mut connection =
+            idle.map_or_else(|| self.client.get_connection_with_timeout(Duration::from_secs(10)), Ok)?;
         connection.set_read_timeout(Some(Duration::from_secs(60)))?;
         let answer = call(&mut connection)?;
         self.idle.lock().unwrap().push(connection);
@@ -77,7 +84,10 @@ impl Server {
         let started = Instant::now();
         loop {
             match self.attempt(&mut call) {
-                Err(error) if (error.is_io_error() || error.is_unrecoverable_error() || error.code() == Some("LOADING")) && started.elapsed() < PATIENCE => {
+                Err(error)
+                    if (error.is_io_error() || error.is_unrecoverable_error() || error.code() == Some("LOADING"))
+                        && started.elapsed() < PATIENCE =>
+                {
                     interrupt::check()?;
                     self.idle.lock().unwrap().clear();
                     std::thread::sleep(Duration::from_millis(200));

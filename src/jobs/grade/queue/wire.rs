@@ -44,7 +44,8 @@ pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
 }
 
 pub(super) fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
-    postcard::from_bytes(bytes).map_err(|error| Error::Queue(format!("it holds data that fuelrun did not write: {error}")))
+    postcard::from_bytes(bytes)
+        .map_err(|error| Error::Queue(format!("it holds data that fuelrun did not write: {error}")))
 }
 
 fn texts(case: &mut Case) -> [Option<&mut Bytes>; 2] {
@@ -60,7 +61,10 @@ pub(super) fn pack(problem: &Problem) -> Result<(String, BTreeMap<String, Bytes>
         digest
     };
     let helper = |Checker { program, protocol }: &Checker| {
-        let blueprint = program.blueprint.as_deref().ok_or_else(|| Error::Queue(format!("{} is native, and workers run only source", program.name)))?;
+        let blueprint = program
+            .blueprint
+            .as_deref()
+            .ok_or_else(|| Error::Queue(format!("{} is native, and workers run only source", program.name)))?;
         Ok::<_, Error>((program.name.clone(), blueprint.clone(), *protocol))
     };
     let cases = problem.cases.iter().cloned().map(|mut case| {
@@ -72,13 +76,24 @@ pub(super) fn pack(problem: &Problem) -> Result<(String, BTreeMap<String, Bytes>
     });
     let (cases, judge) = (cases.collect(), &problem.judge);
     let checkers = judge.checkers.iter().map(helper).collect::<Result<_>>()?;
-    let packed = PackedProblem { rules: judge.rules.clone(), checkers, interactor: judge.interactor.as_ref().map(helper).transpose()?, cases };
+    let packed = PackedProblem {
+        rules: judge.rules.clone(),
+        checkers,
+        interactor: judge.interactor.as_ref().map(helper).transpose()?,
+        cases,
+    };
     Ok((keep(encode(&packed).into()), data))
 }
 
-pub(super) fn unpack<E: From<Error>>(builder: &Builder, digest: &str, fetch: impl Fn(&str) -> Result<Vec<u8>, E>) -> Result<Problem, E> {
+pub(super) fn unpack<E: From<Error>>(
+    builder: &Builder,
+    digest: &str,
+    fetch: impl Fn(&str) -> Result<Vec<u8>, E>,
+) -> Result<Problem, E> {
     let packed: PackedProblem = decode(&fetch(digest)?)?;
-    let helper = |(name, blueprint, protocol): Helper| Ok::<_, Error>(Checker { program: builder.follow(name, &blueprint)?, protocol });
+    let helper = |(name, blueprint, protocol): Helper| {
+        Ok::<_, Error>(Checker { program: builder.follow(name, &blueprint)?, protocol })
+    };
     let mut cases = Vec::new();
     for (mut case, pieces) in packed.cases {
         for (text, digests) in texts(&mut case).into_iter().zip(pieces).filter(|(_, digests)| !digests.is_empty()) {
@@ -88,5 +103,13 @@ pub(super) fn unpack<E: From<Error>>(builder: &Builder, digest: &str, fetch: imp
         cases.push(case);
     }
     let checkers = packed.checkers.into_iter().map(helper).collect::<Result<_>>()?;
-    Ok(Problem { judge: Judge { rules: packed.rules, checkers, interactor: packed.interactor.map(helper).transpose()?, oracle: None }, cases })
+    Ok(Problem {
+        judge: Judge {
+            rules: packed.rules,
+            checkers,
+            interactor: packed.interactor.map(helper).transpose()?,
+            oracle: None,
+        },
+        cases,
+    })
 }

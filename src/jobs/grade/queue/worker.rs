@@ -51,14 +51,28 @@ impl<'a> Worker<'a> {
     pub fn connect(builder: &'a Builder, url: &str) -> Result<Self> {
         let (server, name) = (Server::connect(url)?, format!("{:016x}", rand::random::<u64>()));
         let (last_active, stopping) = (Mutex::new(Instant::now()), AtomicBool::new(false));
-        let worker = Self { builder, server, name, meter: wire::meter(), problems: Recent::default(), held: Mutex::default(), last_active, stopping };
+        let worker = Self {
+            builder,
+            server,
+            name,
+            meter: wire::meter(),
+            problems: Recent::default(),
+            held: Mutex::default(),
+            last_active,
+            stopping,
+        };
         worker.check_meter(worker.server.call(|connection| redis::cmd("GET").arg(METER).query(connection))?)?;
         Ok(worker)
     }
 
     fn check_meter(&self, wanted: Option<String>) -> Result<()> {
         let other = wanted.filter(|wanted| *wanted != self.meter);
-        other.map_or(Ok(()), |wanted| Err(Error::Queue(format!("the batch has the meter `{wanted}`, and this worker `{}`; install the same fuelrun on both", self.meter))))
+        other.map_or(Ok(()), |wanted| {
+            Err(Error::Queue(format!(
+                "the batch has the meter `{wanted}`, and this worker `{}`; install the same fuelrun on both",
+                self.meter
+            )))
+        })
     }
 
     /// Works until it is interrupted, or has had nothing to do for `idle_exit`.
@@ -75,7 +89,13 @@ impl<'a> Worker<'a> {
                 let held = self.held.lock().unwrap().clone();
                 if !held.is_empty() {
                     // JUSTID only resets the entries' idle time. A beat that fails is made up by the next.
-                    let _ = self.server.attempt(&mut |connection| redis::cmd("XCLAIM").arg(&[STREAM, GROUP, &self.name, "0"]).arg(&held).arg("JUSTID").exec(connection));
+                    let _ = self.server.attempt(&mut |connection| {
+                        redis::cmd("XCLAIM")
+                            .arg(&[STREAM, GROUP, &self.name, "0"])
+                            .arg(&held)
+                            .arg("JUSTID")
+                            .exec(connection)
+                    });
                 } else if idle_exit.is_some_and(|limit| self.last_active.lock().unwrap().elapsed() >= limit) {
                     self.stopping.store(true, Ordering::Relaxed);
                 }
@@ -119,8 +139,11 @@ impl<'a> Worker<'a> {
             };
             match take() as redis::RedisResult<_> {
                 Err(error) if matches!(error.code(), Some("NOGROUP" | "UNBLOCKED")) => {
-                    let created = redis::cmd("XGROUP").arg(&["CREATE", STREAM, GROUP, "0", "MKSTREAM"]).exec(connection);
-                    created.or_else(|error| if error.code() == Some("BUSYGROUP") { Ok(()) } else { Err(error) }).map(|()| None)
+                    let created =
+                        redis::cmd("XGROUP").arg(&["CREATE", STREAM, GROUP, "0", "MKSTREAM"]).exec(connection);
+                    created
+                        .or_else(|error| if error.code() == Some("BUSYGROUP") { Ok(()) } else { Err(error) })
+                        .map(|()| None)
                 }
                 taken => taken,
             }
@@ -131,10 +154,14 @@ impl<'a> Worker<'a> {
         let id: String = entry.get("id").unwrap_or_default();
         let key = job_key(&id);
         let (job, meter, attempts, last_error): (Option<Vec<u8>>, Option<String>, Option<u32>, Option<String>) =
-            self.server.call(|connection| redis::cmd("HMGET").arg(&[&key, "job", "meter", "attempts", "error"]).query(connection))?;
+            self.server.call(|connection| {
+                redis::cmd("HMGET").arg(&[&key, "job", "meter", "attempts", "error"]).query(connection)
+            })?;
         self.check_meter(meter)?;
         let note = |field: &str, value: String| {
-            self.server.call(|connection| redis::pipe().cmd("HSET").arg(&[&key, field, &value]).expire(&key, LIFETIME_SECONDS).exec(connection))
+            self.server.call(|connection| {
+                redis::pipe().cmd("HSET").arg(&[&key, field, &value]).expire(&key, LIFETIME_SECONDS).exec(connection)
+            })
         };
         let judgement = match (job, attempts.unwrap_or(0)) {
             (None, _) => None,
@@ -146,7 +173,9 @@ impl<'a> Worker<'a> {
                 Ok(judgement) => Some(judgement),
                 Err(Setback::DataLost) => None,
                 // Being stopped is not the job's fault.
-                Err(Setback::Error(Error::Interrupted)) => return note("attempts", attempts.to_string()).and(Err(Error::Interrupted)),
+                Err(Setback::Error(Error::Interrupted)) => {
+                    return note("attempts", attempts.to_string()).and(Err(Error::Interrupted));
+                }
                 // The entry stays pending, for this worker or another to take again.
                 Err(Setback::Error(error)) => return note("error", error.to_string()),
             },
@@ -154,7 +183,9 @@ impl<'a> Worker<'a> {
         let mut finish = redis::pipe();
         finish.atomic().del(&key).cmd("XACK").arg(&[STREAM, GROUP, &entry.id]).cmd("XDEL").arg(&[STREAM, &entry.id]);
         if let Some(judgement) = judgement {
-            finish.rpush(result_key(&id), serde_json::to_vec(&judgement).expect("a result is plain data")).expire(result_key(&id), 3600);
+            finish
+                .rpush(result_key(&id), serde_json::to_vec(&judgement).expect("a result is plain data"))
+                .expire(result_key(&id), 3600);
         }
         self.server.call(|connection| finish.exec(connection))
     }
@@ -163,9 +194,16 @@ impl<'a> Worker<'a> {
         let job: Job = wire::decode(job)?;
         let (_, toolchain) = self.builder.identify(&job.blueprint)?;
         if toolchain != job.toolchain {
-            return Err(Error::Queue(format!("the batch uses {}, and the worker has {}", job.toolchain.unwrap_or_default(), toolchain.unwrap_or_default())).into());
+            return Err(Error::Queue(format!(
+                "the batch uses {}, and the worker has {}",
+                job.toolchain.unwrap_or_default(),
+                toolchain.unwrap_or_default()
+            ))
+            .into());
         }
-        let problem = self.problems.get_or_load(&job.problem, || wire::unpack(self.builder, &job.problem, |digest| self.fetch(digest)))?;
+        let problem = self
+            .problems
+            .get_or_load(&job.problem, || wire::unpack(self.builder, &job.problem, |digest| self.fetch(digest)))?;
         Ok(Judgement::of(self.builder, &job.blueprint, &problem)?)
     }
 
@@ -174,11 +212,15 @@ impl<'a> Worker<'a> {
         // A key of its own kind, so that nothing from the queue can pose as compiled code.
         let key = blake3::Hasher::new_derive_key("fuelrun queue data").update(digest.as_bytes()).finalize();
         let is_genuine = |bytes: &Vec<u8>| blake3::hash(bytes).to_hex().as_str() == digest;
-        if let Some(bytes) = self.builder.home.cached(&key).and_then(|path| std::fs::read(path).ok()).filter(is_genuine) {
+        if let Some(bytes) = self.builder.home.cached(&key).and_then(|path| std::fs::read(path).ok()).filter(is_genuine)
+        {
             return Ok(bytes);
         }
-        let bytes: Option<Vec<u8>> = self.server.call(|connection| redis::cmd("GET").arg(data_key(digest)).query(connection))?;
-        let bytes = Some(bytes.ok_or(Setback::DataLost)?).filter(is_genuine).ok_or_else(|| Error::Queue("its test data is damaged".into()))?;
+        let bytes: Option<Vec<u8>> =
+            self.server.call(|connection| redis::cmd("GET").arg(data_key(digest)).query(connection))?;
+        let bytes = Some(bytes.ok_or(Setback::DataLost)?)
+            .filter(is_genuine)
+            .ok_or_else(|| Error::Queue("its test data is damaged".into()))?;
         self.builder.home.store(&key, &bytes)?;
         Ok(bytes)
     }

@@ -1,0 +1,124 @@
+//! Checkers, verifiers, oracles and interactors.
+
+use crate::support::*;
+
+#[test]
+fn a_checker_decides_in_either_convention_and_its_faults_are_the_judges() {
+    let folder = Folder::with_sum(&[("right.py", "print(-3)"), ("wrong.py", "print(4)")]);
+    folder.write("testlib.cpp", cpp("int out, answer; ifstream(argv[2]) >> out; ifstream(argv[3]) >> answer; cerr << \"saw \" << out; return abs(out) != answer;"));
+    folder.write("icpc.py", "import sys\nopen(sys.argv[3] + 'judgemessage.txt', 'w').write('no good')\nexit(42 + (abs(int(input())) != int(open(sys.argv[2]).read())))");
+    folder.write(
+        "verifier.py",
+        "a, b, out = map(int, open(0).read().split())\nprint('OK' if abs(out) == a + b else 'ANS')",
+    );
+    for (flags, message) in [
+        ("--checker testlib.cpp", "saw 4"),
+        ("--checker icpc.py --checker-protocol icpc", "no good"),
+        ("-v verifier.py", "ANS"),
+    ] {
+        assert_eq!(folder.verdicts(&format!("test right.py wrong.py {flags}")), "AC | WA");
+        folder.run(&format!("test wrong.py {flags}")).expect(1, &[message]);
+        assert_eq!(folder.verdicts(&format!("test right.py wrong.py {flags} --native")), "AC | WA");
+    }
+    for (flag, source, cause) in [
+        ("--checker", "1/0", "ZeroDivisionError"),
+        ("--checker", "exit(3)", "exit code 3"),
+        ("--checker", "exit(42)", "icpc"),
+        ("-v", "print('fine')", "not OK"),
+    ] {
+        folder.write("bad.py", source);
+        folder.run(&format!("test right.py {flag} bad.py")).expect(2, &["JE", cause]);
+    }
+    folder.write("hangs.c", "#include <sched.h>\nint main() { for (;;) sched_yield(); }");
+    folder.run("test right.py --checker hangs.c").expect(2, &["JE", "time limit"]);
+    std::fs::remove_file(folder.path("tests/1.ans")).unwrap();
+    folder.write("same.py", "import sys\nexit(open(sys.argv[2]).read() != open(sys.argv[3]).read())");
+    assert_eq!(folder.verdicts("test right.py --checker same.py"), "SKIP");
+    assert_eq!(folder.verdicts("test right.py wrong.py -v verifier.py"), "AC | WA");
+}
+
+#[test]
+fn an_oracle_gives_the_answers() {
+    let folder =
+        Folder::with_sum(&[("a.py", "print(3)"), ("model.py", SUM_PY), ("tests/2.in", "2 2"), ("tests/3.in", "x")]);
+    assert_eq!(folder.verdicts("test a.py --oracle model.py"), "AC WA JE");
+}
+
+const GUESSING: &str = "import sys\nsecret = int(open(sys.argv[1]).read())\n\
+    for line in sys.stdin:\n    if not line.strip().isdigit(): exit('illegal query')\n\
+    \x20   print('=' if int(line) == secret else '<' if int(line) < secret else '>', flush=True)\n    if int(line) == secret: exit(0)\nexit('no answer')";
+
+#[test]
+fn an_interactor_talks_with_the_solution() {
+    let search = cpp(
+        "int low = 0, high = 99; for (char reply = 0; reply != '=';) { int middle = (low + high) / 2; cout << middle << endl; cin >> reply; (reply == '<' ? low : high) = middle; }",
+    );
+    let folder = Folder::new(&[
+        ("judge.py", GUESSING),
+        ("search.cpp", &search),
+        ("crashes.py", "1/0"),
+        ("quits.py", ""),
+        ("tests/1.in", "24"),
+    ]);
+    for flags in ["", "--native"] {
+        assert_eq!(folder.verdicts(&format!("test search.cpp quits.py --interactor judge.py {flags}")), "AC | WA");
+    }
+    assert_eq!(folder.verdicts("test crashes.py --interactor judge.py"), "RE");
+    assert_eq!(folder.verdicts("test 'echo 24' --interactor judge.py"), "AC");
+    folder.run("test search.cpp --interactor judge.py --dialogue").expect(0, &["> 49\n    < >\n    > 24\n    < ="]);
+}
+
+#[test]
+fn full_pipes_never_block_and_a_deadlock_is_reported() {
+    let folder = Folder::new(&[
+        ("judge.py", GUESSING),
+        ("blind.py", "print('1\\n' * 200000 + '24')"),
+        ("waits.py", "input()"),
+        ("tests/1.in", "24"),
+    ]);
+    assert_eq!(folder.verdicts("test blind.py --interactor judge.py"), "AC");
+    assert_eq!(folder.verdicts("test blind.py --interactor judge.py --native"), "AC");
+    folder.run("test waits.py --interactor judge.py -t 100000").expect(1, &["TLE", "deadlock"]);
+}
+
+#[test]
+fn the_verdict_does_not_depend_on_who_exits_first() {
+    let folder = Folder::new(&[("judge.py", GUESSING), ("a.py", "print('what', flush=True)\nexit(1)")]);
+    (0..200).for_each(|case| folder.write(&format!("tests/{case}.in"), "5"));
+    assert_eq!(folder.verdicts("test a.py --interactor judge.py -j 8"), ["WA"; 200].join(" "));
+}
+
+#[test]
+fn the_sdk_examples_work_alike_in_every_language() {
+    let folder = Folder::copy_of("guest-sdk/examples");
+    for (name, source) in [
+        ("tests/1.in", "7"),
+        ("right.py", "print(3, 4)"),
+        ("wrong.py", "print(0, 7)"),
+        ("seed.py", "import sys\nprint(int(sys.argv[1]) % 200)"),
+        ("nothing.py", ""),
+    ] {
+        folder.write(name, source);
+    }
+    folder.write("sorted.py", "import sys\nn = int(sys.argv[1])\nprint(n, *range(n))");
+    folder.write("no_b.py", "assert 'b' not in open(0).read()");
+    let expected = folder.run("run generator.py -- 5").expect(0, &[]).stdout;
+    for extension in ["cpp", "py", "rs"] {
+        for flags in ["", "--native"] {
+            let generated = folder.run(&format!("run generator.{extension} {flags} -- 5")).expect(0, &[]).stdout;
+            assert!(generated.split_whitespace().eq(expected.split_whitespace()), "{extension} {flags}");
+        }
+        assert_eq!(folder.verdicts(&format!("test right.py wrong.py --checker checker.{extension}")), "AC | WA");
+        folder
+            .run(&format!("stress nothing.py --brute nothing.py --gen seed.py --validator validator.{extension} -s 1"))
+            .expect(2, &["out of range"]);
+        let shrunk =
+            folder.json(&format!("stress no_b.py --brute nothing.py --gen generator.{extension} -s 1 --no-save"));
+        assert!(text(&shrunk["failures"][0]["input"]).starts_with("2\n"), "{shrunk}");
+        assert_eq!(
+            folder.json(&format!("estimate search.{extension} --gen sorted.py -t 20ms"))["solutions"][0]["time"]["class"],
+            "O(log n)",
+            "{extension}"
+        );
+    }
+}

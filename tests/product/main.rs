@@ -1,0 +1,17 @@
+//! Tests through the real binary and the real runtimes. One crate, since each would link wasmtime.
+
+mod checking;
+mod comparing;
+mod docs;
+mod grading;
+mod languages;
+mod measuring;
+mod packages;
+mod problem;
+mod properties;
+mod queue;
+mod setup;
+mod stressing;
+mod suites;
+mod support;
+mod verdicts;
