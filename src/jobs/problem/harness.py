@@ -66,7 +66,9 @@ def describe(problem: str, legend: str) -> None:
         }
         for key, entry in table.items()
     ]
-    print(json.dumps({"methods": methods, "judged": bool(getattr(module, "JUDGE_FUNC", None)), "mode": mode_of(module)}))
+    print(
+        json.dumps({"methods": methods, "judged": bool(getattr(module, "JUDGE_FUNC", None)), "mode": mode_of(module)})
+    )
 
 
 def mode_of(module: ModuleType) -> str:
@@ -95,7 +97,10 @@ def same_elements(actual: Any, expected: Any, arrange: Callable[[Any], Any]) -> 
     if isinstance(actual, list) and isinstance(expected, list):
         nested = bool(actual) and isinstance(actual[0], list)
         try:
-            return bool(arrange(map(tuple, actual) if nested else actual) == arrange(map(tuple, expected) if nested else expected))
+            return bool(
+                arrange(map(tuple, actual) if nested else actual)
+                == arrange(map(tuple, expected) if nested else expected)
+            )
         except TypeError:
             pass
     return bool(actual == expected)
@@ -111,9 +116,16 @@ def check(problem: str, input_name: str, output_name: str, answer_name: str, lab
         passed = actual == expected
     else:
         one, other = parsed(actual), parsed(expected)
-        passed = one is not actual and other is not expected and same_elements(one, other, sorted if label == "sorted" else set)
+        passed = (
+            one is not actual
+            and other is not expected
+            and same_elements(one, other, sorted if label == "sorted" else set)
+        )
     if not passed:
-        print("JUDGE_FUNC rejects the output" if label.startswith("judge") else f"the output differs ({label})", file=sys.stderr)
+        print(
+            "JUDGE_FUNC rejects the output" if label.startswith("judge") else f"the output differs ({label})",
+            file=sys.stderr,
+        )
     return ACCEPTED if passed else REJECTED
 
 

@@ -18,7 +18,7 @@ use crate::{At, Result};
 
 /// For everything that clang compiles. Short copies stay in the guest: see `runtimes/c/src/bytes.c`.
 pub const TARGET_FLAGS: &str =
-    "--target=wasm64-unknown-unknown -nostdinc -msimd128 -mwide-arithmetic -mno-bulk-memory-opt -D__linux__ -D__unix__";
+    "--target=wasm64-unknown-unknown -nostdinc -msimd128 -mno-bulk-memory-opt -D__linux__ -D__unix__";
 /// The stack's size is `sandbox::STACK_SIZE`. The initial heap spares small runs any growth.
 pub const LINK_FLAGS: &str = "-mwasm64 --fatal-warnings --stack-first -z stack-size=536870912 --max-memory=4294967296 \
     --initial-heap=196608 --strip-debug --export=__fuelrun_heap";

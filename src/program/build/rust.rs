@@ -11,7 +11,7 @@ use crate::{At, Error, Result, platform};
 
 /// A standard library serves only the compiler that built it.
 pub const VERSION: &str = "1.95.0";
-pub(super) const FLAGS: &str = "--target=wasm64-unknown-unknown -Ctarget-feature=+simd128,+wide-arithmetic -Ccodegen-units=1 -Awarnings --color=never -Clink-arg=--export=_start";
+pub(super) const FLAGS: &str = "--target=wasm64-unknown-unknown -Ctarget-feature=+simd128 -Ccodegen-units=1 -Awarnings --color=never -Clink-arg=--export=_start";
 
 /// The folder of a toolchain of the right version: the default one, or another of rustup's.
 pub fn rust_sysroot(builder: &Builder) -> Result<PathBuf> {
