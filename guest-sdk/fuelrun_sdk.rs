@@ -96,12 +96,18 @@ impl Tokens {
     /// An integer from `low` to `high`.
     pub fn integer(&mut self, low: i64, high: i64) -> i64 {
         let value = self.read();
-        if (low..=high).contains(&value) { value } else { end_with(self.status, &format!("{value} is out of range")) }
+        if (low..=high).contains(&value) {
+            value
+        } else {
+            end_with(self.status, &format!("{value} is out of range"))
+        }
     }
 
     /// A finite number.
     pub fn real(&mut self) -> f64 {
-        Some(self.read::<f64>()).filter(|value| value.is_finite()).unwrap_or_else(|| end_with(self.status, "expected a number"))
+        Some(self.read::<f64>())
+            .filter(|value| value.is_finite())
+            .unwrap_or_else(|| end_with(self.status, "expected a number"))
     }
 }
 

@@ -19,25 +19,43 @@ pub fn run(set: &str) {
     let input = bytes::Bytes::from(format!("1000000\n{numbers}"));
     let (sandboxed, mut native) = (Builder::new(2).unwrap(), Builder::new(2).unwrap());
     native.native = true;
-    let python = Customisation { compile: Some(Vec::new()), run: Some(vec![PYTHON.into(), "{folder}/{source}".into()]), ..Customisation::default() };
+    let python = Customisation {
+        compile: Some(Vec::new()),
+        run: Some(vec![PYTHON.into(), "{source}".into()]),
+        ..Customisation::default()
+    };
     native.languages.customise("python", &python, true).unwrap();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/programs").join(set);
     for extension in ["cpp", "py"] {
         let paths = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-        let paths: Vec<_> = itertools::sorted(paths.filter(|path| path.extension().unwrap_or_default() == extension)).collect();
-        let [here, there] = [&sandboxed, &native].map(|builder| builder.open_all(&paths, |builder, path| builder.open_file(path)).unwrap());
+        let paths: Vec<_> =
+            itertools::sorted(paths.filter(|path| path.extension().unwrap_or_default() == extension)).collect();
+        let [here, there] = [&sandboxed, &native]
+            .map(|builder| builder.open_all(&paths, |builder, path| builder.open_file(path)).unwrap());
         let (mut reported, mut real) = (Vec::new(), Vec::new());
         for (here, there) in here.iter().zip(&there) {
-            let run = |program: &fuelrun::program::Program| program.required("program").unwrap().capture(&Invocation::default(), input.clone()).unwrap();
+            let run = |program: &fuelrun::program::Program| {
+                program.required("program").unwrap().capture(&Invocation::default(), input.clone()).unwrap()
+            };
             let (mut result, (reference, expected)) = (None, run(there));
             let wall = best_of(1, || result = Some(run(here)));
             let ((outcome, output), cpu) = (result.unwrap(), reference.cost.seconds.unwrap());
             reported.push(outcome.cost.seconds.unwrap() / cpu);
             real.push(wall / cpu);
             let note = if outcome.ending == Ending::Success && output == expected { "" } else { "  OUTPUT DIFFERS" };
-            println!("  {:<36} reported {:>5.2}  real {:>5.2}{note}", here.name, reported[reported.len() - 1], wall / cpu);
+            println!(
+                "  {:<36} reported {:>5.2}  real {:>5.2}{note}",
+                here.name,
+                reported[reported.len() - 1],
+                wall / cpu
+            );
         }
         let close = reported.iter().filter(|ratio| (0.5..=2.0).contains(*ratio)).count();
-        println!("{extension}: {close} of {} within a factor of 2; geometric means: reported {:.2}, real {:.2}", paths.len(), geometric_mean(&reported), geometric_mean(&real));
+        println!(
+            "{extension}: {close} of {} within a factor of 2; geometric means: reported {:.2}, real {:.2}",
+            paths.len(),
+            geometric_mean(&reported),
+            geometric_mean(&real)
+        );
     }
 }

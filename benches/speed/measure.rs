@@ -6,7 +6,8 @@ use std::time::Instant;
 use fuelrun::report::seconds;
 
 pub const PYTHON: &str = "/usr/bin/python3";
-pub const SUM_CPP: &str = "#include <bits/stdc++.h>\nusing namespace std;\nint main() { long a, b; cin >> a >> b; cout << a + b << endl; }\n";
+pub const SUM_CPP: &str =
+    "#include <bits/stdc++.h>\nusing namespace std;\nint main() { long a, b; cin >> a >> b; cout << a + b << endl; }\n";
 pub const SUM_PY: &str = "a, b = map(int, input().split())\nprint(a + b)\n";
 
 pub struct Scratch(pub tempfile::TempDir);
@@ -70,7 +71,9 @@ impl Scratch {
         let (started, mut peak) = (Instant::now(), 0);
         while child.try_wait().unwrap().is_none() {
             let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-            let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
+            let kibibytes = status
+                .lines()
+                .find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse::<u64>().ok());
             peak = peak.max(kibibytes.unwrap_or(0) << 10);
             std::thread::sleep(std::time::Duration::from_millis(5));
         }

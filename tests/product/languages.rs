@@ -44,6 +44,9 @@ fn rust_has_proconio_and_names_a_panic() {
         "use proconio::{fastout, input};\n#[fastout]\nfn main() { input! { a: usize, b: usize } println!(\"{}\", a + b); }",
     )]);
     assert_eq!(folder.verdicts("test a.rs"), "AC");
+    let checked_multiply = "std::hint::black_box(\"3000000000000000000\").parse::<i64>().unwrap() / 10i64.pow(18)";
+    folder.write("wide.rs", format!("fn main() {{ println!(\"{{}}\", {checked_multiply}) }}"));
+    assert_eq!(folder.verdicts("test wide.rs"), "AC");
     folder.write(
         "b.rs",
         "fn main() {\n    let list = vec![1];\n    println!(\"{}\", list[std::env::args().count()]);\n}",

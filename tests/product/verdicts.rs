@@ -15,11 +15,12 @@ fn the_example_has_a_right_a_wrong_and_a_slow_solution() {
 #[test]
 fn a_runtime_error_names_its_cause_and_its_function() {
     let source = "#include <bits/stdc++.h>\nvolatile int zero;\n\
+        __attribute__((noinline)) int endless() { int deeper = zero ? 0 : endless(); zero = 0; return deeper; }\n\
         __attribute__((noinline)) int culprit(int kind) {\n\
           if (kind == 1) return 7 / zero;\n  if (kind == 2) *(int *)(long)zero = 1;\n  assert(kind != 3);\n\
           if (kind == 4) return std::vector<int>().at(zero);\n  if (kind == 5) abort();\n  if (kind == 6) exit(200);\n\
           if (kind == 7) { volatile char frame[999]; frame[zero] = 1; return culprit(kind) + frame[1]; }\n\
-          if (kind == 8) { int deeper = culprit(kind + zero); zero = 0; return deeper; }\n  return 0;\n}\n\
+          if (kind == 8) return endless();\n  return 0;\n}\n\
         int main() { int kind; std::cin >> kind; return culprit(kind); }";
     let folder = Folder::new(&[("a.cpp", source)]);
     (1..=8).for_each(|kind| folder.write(&format!("tests/{kind}.in"), kind.to_string()));
@@ -28,12 +29,12 @@ fn a_runtime_error_names_its_cause_and_its_function() {
     let expected = [
         "integer division by zero, in culprit",
         "invalid memory access (a null or wild pointer), in culprit",
-        "assertion `kind != 3` failed at a.cpp:6, in culprit",
+        "assertion `kind != 3` failed at a.cpp:7, in culprit",
         "uncaught exception std::out_of_range, in culprit",
         "aborted, in culprit",
         "exit code 200",
         "stack overflow, in culprit",
-        "stack overflow, in culprit",
+        "stack overflow, in endless",
     ];
     assert_eq!(details, expected);
     assert_eq!(each(&cases, "verdict"), ["RE"; 8].join(" "));

@@ -57,6 +57,7 @@ pub fn repeat(session: &Session, programs: &[String], judge: impl Fn() -> Result
         while !events.recv_timeout(Duration::from_millis(100)).is_ok_and(|event| event.is_ok_and(is_change)) {
             interrupt::check()?;
         }
-        while events.recv_timeout(SETTLE).is_ok() {}
+        std::thread::sleep(SETTLE);
+        events.try_iter().for_each(drop);
     }
 }

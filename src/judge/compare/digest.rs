@@ -99,19 +99,28 @@ impl Digester {
     }
 }
 
-/// Rewrites text that starts and ends with a token into its canonical form, and returns its new
-/// size. There are no branches, since gaps fall unpredictably.
+/// Rewrites text that starts and ends with a token into its canonical form, and returns its new size.
 fn squeeze(text: &mut [u8], keep_lines: bool) -> usize {
-    let (mut size, mut after_gap, mut after_space) = (0, false, false);
+    let plain = |byte: u8| if is_space(byte) & !(keep_lines & (byte == b'
+')) { b' ' } else { byte };
+    let has_long_gap = text.iter().zip(&text[1..]).fold(false, |found, (one, next)| found | (is_space(*one) & is_space(*next)));
+    // These two loops are vectorised, and are all that most output needs.
+    text.iter_mut().for_each(|byte| *byte = plain(*byte));
+    if !has_long_gap {
+        return text.len();
+    }
+    // No branches, since gaps fall unpredictably: each byte is written, and perhaps written over.
+    let (mut size, mut after_gap, mut after_space) = (0, 0, 0);
     for index in 0..text.len() {
         let byte = text[index];
-        let (is_gap, is_line_end) = (is_space(byte), keep_lines & (byte == b'\n'));
+        let (space, line_end) = (usize::from(byte == b' '), usize::from(byte == b'
+'));
         // A line end takes the place of a space just before it.
-        size -= usize::from(is_line_end & after_space);
-        text[size] = if is_gap & !is_line_end { b' ' } else { byte };
-        size += usize::from(!is_gap | is_line_end | !after_gap);
-        after_space = is_gap & !is_line_end & (after_space | !after_gap);
-        after_gap = is_gap;
+        size -= line_end & after_space;
+        text[size] = byte;
+        size += 1 - (space & after_gap);
+        after_space = space & (after_space | (1 - after_gap));
+        after_gap = space | line_end;
     }
     size
 }

@@ -99,7 +99,7 @@ pub struct Difference {
 
 /// C's white space.
 fn is_space(byte: u8) -> bool {
-    byte == b' ' || byte.wrapping_sub(b'\t') < 5
+    (byte == b' ') | (byte.wrapping_sub(b'\t') < 5)
 }
 
 /// A token, or a line, short enough for a message.

@@ -60,17 +60,19 @@ impl<'a> Step<'a> {
     }
 }
 
+/// How many bytes are the same once each has been through `plain`.
 #[inline]
-fn common_prefix(one: &[u8], other: &[u8]) -> usize {
+fn common_prefix(one: &[u8], other: &[u8], plain: impl Fn(u8) -> u8) -> usize {
+    let word = |bytes: &[u8; 16]| u128::from_le_bytes(bytes.map(&plain));
     let mut length = 0;
     for (one, other) in one.as_chunks().0.iter().zip(other.as_chunks().0) {
-        let differing = u128::from_le_bytes(*one) ^ u128::from_le_bytes(*other);
+        let differing = if one == other { 0 } else { word(one) ^ word(other) };
         if differing != 0 {
             return length + differing.trailing_zeros() as usize / 8;
         }
         length += 16;
     }
-    length + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| one == other).count()
+    length + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| plain(**one) == plain(**other)).count()
 }
 
 /// The end of the last token of `text` that white space follows.
@@ -119,7 +121,10 @@ impl Comparer {
         let (output, answer) = (&self.output[..end], &self.answer[..]);
         let (mut read, mut answered) = (self.read, self.answered);
         while let Some(leniency) = self.leniency.as_mut().filter(|_| is_last || read < end) {
-            let common = common_prefix(&output[read..], &answer[answered..]);
+            let common = match self.rule.mode {
+                Mode::Tokens => common_prefix(&output[read..], &answer[answered..], |byte| if is_space(byte) { b' ' } else { byte }),
+                _ => common_prefix(&output[read..], &answer[answered..], |byte| byte),
+            };
             let ends = |text: &[u8], place| text.get(place).is_none_or(|byte| is_space(*byte));
             let ends_token = common > 0
                 && !is_space(output[read + common - 1])
@@ -149,7 +154,7 @@ impl Comparer {
                 self.first.get_or_insert_with(|| {
                     let by_gap = !same_gap && (same_token || !(actual.token.is_empty() || expected.token.is_empty()));
                     let offset =
-                        |step: &Step| if by_gap { common_prefix(actual.gap, expected.gap) } else { step.gap.len() };
+                        |step: &Step| if by_gap { common_prefix(actual.gap, expected.gap, |byte| byte) } else { step.gap.len() };
                     let (in_output, in_answer) = (read + offset(&actual), answered + offset(&expected));
                     Difference {
                         detail: match by_gap {

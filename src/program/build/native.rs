@@ -39,7 +39,9 @@ pub(super) fn build(
             }
         }
     }
-    let words = expand(&language.run)?.into_iter().map(Into::into).collect();
+    // It runs in a folder of its own.
+    let run: Vec<_> = language.run.iter().map(|word| word.replace("{source}", "{folder}/{source}")).collect();
+    let words = expand(&run)?.into_iter().map(Into::into).collect();
     Ok(NativeCommand { words, build: Some(Arc::new(stage.root)) })
 }
 
