@@ -18,8 +18,11 @@ pub fn stress() {
         let [sol, brute, maker] = ["sol", "brute", "gen"].map(|stem| format!("{stem}.{extension}"));
         let scratch = Scratch::new(&[(&sol, solution), (&brute, &format!("{solution}\n")), (&maker, generator)]);
         let ours = scratch.time(3, &format!("fuelrun stress -n {rounds}")) / f64::from(rounds);
-        // The difference leaves out the peer's compiling. It finds python3 on PATH.
-        let path = format!("env PATH=/usr/bin:{}", std::env::var("PATH").unwrap());
+        // The difference leaves out the peer's compiling. It finds Python on PATH.
+        for name in ["python", "python3"] {
+            std::os::unix::fs::symlink(PYTHON, scratch.0.path().join(name)).unwrap();
+        }
+        let path = format!("env 'PATH={}:{}'", scratch.0.path().display(), std::env::var("PATH").unwrap());
         let quicktest = |rounds: u32| {
             scratch.time(1, &format!("{path} quicktest cmp -t {sol} -c {brute} -g {maker} --tc {rounds}"))
         };

@@ -165,7 +165,7 @@ impl Builder {
             let names =
                 files.filter_map(|entry| Some(entry.path().strip_prefix(path).ok()?.to_str()?.to_owned())).collect();
             let (language, sources) = self
-                .gather_folder(names, |name| File::open(path.join(name)))
+                .gather_folder(names, |name| sources::open_source(&path.join(name)))
                 .map_err(|error| invalid!("{name}: {error}"))?;
             return self.build(name, language, &sources.complete(language, Some(path))?);
         }

@@ -37,8 +37,12 @@ pub fn read_source(file: impl Read) -> std::io::Result<Bytes> {
     Ok(bytes.into())
 }
 
-fn read_file(path: &Path) -> Option<Bytes> {
-    read_source(File::open(Some(path).filter(|path| path.is_file())?).ok()?).ok()
+/// Opens a file, unless it is a link that gives a source's name to another kind of file, such as an answer.
+pub(super) fn open_source(path: &Path) -> std::io::Result<File> {
+    match path.canonicalize()? {
+        target if target.is_file() && target.extension() == path.extension() => File::open(target),
+        _ => Err(std::io::Error::other("it is not a source file")),
+    }
 }
 
 /// Whether a file of a program's folder can be part of a program in `language`.
@@ -61,7 +65,7 @@ impl Sources {
     /// A program of the files in a folder. The main file is the only one, or is called `main`, or
     /// is the only one that looks like a main program.
     pub fn of_folder(language: &Language, files: BTreeMap<String, Bytes>) -> Result<Self> {
-        static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"\bmain\s*\(|__main__"));
+        static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^/#*\n]*(\bmain\s*\(|__main__)"));
         let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
         let units: Vec<_> = files.keys().filter(is_unit).collect();
         let called_main = |name: &&String| {
@@ -121,7 +125,7 @@ impl Sources {
             for (name, origin) in candidates {
                 if !self.files.contains_key(&name)
                     && size <= MOST_SOURCE
-                    && let Some(text) = read_file(&origin)
+                    && let Ok(text) = open_source(&origin).and_then(read_source)
                 {
                     size += text.len();
                     self.files.insert(name.clone(), text);
@@ -187,14 +191,12 @@ impl Scanned<'_> {
         let mut candidates = Vec::new();
         for path in matches(&INCLUDE, self.text) {
             let is_header = belongs_to(language, path.as_ref());
-            // Libraries such as AtCoder's have headers with no extension.
-            let is_bare = !path.contains('.');
-            if is_header || (is_bare && path.starts_with("atcoder/")) {
-                candidates.extend(self.sibling(path));
+            // AtCoder's library has headers with no extension.
+            if !(is_header || (path.starts_with("atcoder/") && !path.contains('.'))) {
+                continue;
             }
-            for (index, folder) in
-                language.include.iter().enumerate().filter(|_| (is_header || is_bare) && !path.contains(".."))
-            {
+            candidates.extend(self.sibling(path));
+            for (index, folder) in language.include.iter().enumerate().filter(|_| !path.contains("..")) {
                 candidates.extend(join(&format!("{INCLUDES}/{index:03}"), path).map(|name| (name, folder.join(path))));
             }
         }

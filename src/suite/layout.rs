@@ -24,6 +24,12 @@ fn stem_and_extension(path: &str) -> (&str, &str) {
     path.rsplit_once('.').filter(|(_, extension)| !extension.contains('/')).unwrap_or((path, ""))
 }
 
+/// A case that `stress` added must not change how the others are read.
+fn is_saved_by_stress(path: &str) -> bool {
+    let (prefix, number) = stem_and_extension(stem_and_extension(folder_and_name(path).1).0);
+    ["gen", "worst"].contains(&prefix) && number.parse::<u64>().is_ok()
+}
+
 /// The layout, the cases in natural order, and notes for the user.
 pub(super) fn arrange(mut files: Vec<String>, out_is_answer: bool) -> (Layout, Vec<Entry>, Vec<String>) {
     files.sort_unstable();
@@ -33,12 +39,13 @@ pub(super) fn arrange(mut files: Vec<String>, out_is_answer: bool) -> (Layout, V
             || path.contains(".expected.")
     };
     let mut notes = Vec::new();
-    let (layout, mut entries) =
-        if !files.iter().any(|path| path.ends_with(".in")) && files.iter().any(is_acceptance_test) {
-            (Layout::Acceptance, acceptance_tests(&files))
-        } else {
-            (Layout::Pairs, pairs(&files, out_is_answer, &mut notes))
-        };
+    let (saved, own): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| is_saved_by_stress(path));
+    let (layout, mut entries) = if !own.iter().any(|path| path.ends_with(".in")) && own.iter().any(is_acceptance_test) {
+        (Layout::Acceptance, acceptance_tests(&own))
+    } else {
+        (Layout::Pairs, pairs(&own, out_is_answer, &mut notes))
+    };
+    entries.extend(pairs(&saved, out_is_answer, &mut notes));
     // The sort is stable, so names that tie stay in string order.
     entries.sort_by(|one, other| {
         natord::compare_ignore_case(&one.group, &other.group)

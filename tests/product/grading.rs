@@ -182,3 +182,22 @@ fn links_and_executables_are_not_followed_or_run() {
     folder.run("grade class --out R.jsonl").expect(2, &["--native"]);
     assert_eq!(each(&lines(&folder.read("R.jsonl")), "verdict"), "JE JE JE CE");
 }
+
+#[test]
+fn a_folders_main_file_is_the_one_that_no_other_uses() {
+    let library = "three = 3\nif __name__ == '__main__': print('self-test')";
+    let folder = Folder::with_sum(&[
+        ("class/a/sol.py", "import util\nprint(util.three)"),
+        ("class/a/util.py", library),
+        ("class/b/src/main.py", "print(3)"),
+        ("class/b/src/other.py", ""),
+    ]);
+    folder.run("grade class").expect(0, &["2 AC"]);
+}
+
+#[test]
+fn a_compiler_that_ran_out_of_time_is_tried_again() {
+    let folder = Folder::with_sum(&[("class/a.py", SUM_PY)]);
+    folder.run("grade class --compile-time-limit 1us").expect(1, &["CE"]);
+    folder.run("grade class").expect(0, &[]);
+}

@@ -64,8 +64,8 @@ fn misses(set: &str) -> Vec<String> {
 
 #[test]
 fn at_least_95_percent_of_time_estimates_are_right() {
-    let missed = [misses("first"), misses("second")].concat();
-    assert!(missed.len() <= 2, "{missed:?}");
+    let missed = ["first", "second", "third"].map(misses).concat();
+    assert!(missed.len() <= 3, "{missed:?}");
 }
 
 #[test]

@@ -197,3 +197,28 @@ fn watch_judges_again_on_each_save() {
     wait_until("the second verdict", || folder.read("log").contains("1 of 1 passed"));
     assert_eq!(watching.interrupt(), Some(130));
 }
+
+#[test]
+fn a_saved_failure_does_not_change_how_other_tests_pair() {
+    let saved = [("a.py", "print(0)"), ("tests/gen.0.in", ""), ("tests/gen.0.ans", "0\n")];
+    for (input, answer) in [("tests/in1.in", "tests/out1.out"), ("tests/at1.txt", "tests/at1.expected.txt")] {
+        Folder::new(&[&saved[..], &[(input, ""), (answer, "1\n")]].concat())
+            .run("test a.py")
+            .expect(1, &["1 of 2 passed"]);
+    }
+}
+
+#[test]
+fn results_never_overwrite_tests_and_links_never_stage_them() {
+    let folder = Folder::with_sum(&[("a.py", "if 0: import helper\nprint(open('/src/helper.py').read())")]);
+    std::os::unix::fs::symlink("tests/1.ans", folder.path("helper.py")).unwrap();
+    folder.run("test a.py --csv tests/1.ans").expect(2, &["would be overwritten"]);
+    assert_eq!(folder.verdicts("test a.py"), "RE");
+}
+
+#[test]
+fn a_typed_tolerance_replaces_the_folders_checker() {
+    let folder = Folder::with_sum(&[("solution.py", "print(3.001)"), ("checker.py", "exit('no')")]);
+    folder.run("test").expect(1, &["checker: no"]);
+    assert_eq!(folder.verdicts("test --tolerance 1e-2"), "AC");
+}

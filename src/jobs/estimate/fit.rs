@@ -20,6 +20,8 @@ const PRICE_OF_A_TERM: f64 = 2.0;
 const OWN_SHARE: std::ops::Range<f64> = 0.14..1.04;
 /// Past this error no class describes the counts.
 const WORST_ERROR: f64 = 0.35;
+/// What it can cost to read or to print one more digit.
+const FUEL_A_DIGIT: u64 = 300;
 /// Beyond this size an exponential solution could not have finished.
 const LARGEST_EXPONENTIAL: u64 = 64;
 
@@ -110,6 +112,10 @@ pub(super) fn space(points: &[Point], stopped: &str) -> Fit {
 /// where the input is only a number, steps at which a text got longer are left out.
 fn is_flat(points: &[Point]) -> bool {
     let (first, last) = (points[0], points[points.len() - 1]);
+    let text_growth = (last.input + last.output).saturating_sub(first.input + first.output);
+    if last.input <= SHORT_INPUT && text_growth > 0 && last.fuel <= first.fuel + FUEL_A_DIGIT * text_growth {
+        return true;
+    }
     let steps = |keep: fn(&Point, &Point) -> bool| -> Vec<bool> {
         points.windows(2).filter(|pair| keep(&pair[0], &pair[1])).map(|pair| pair[1].fuel > pair[0].fuel).collect()
     };
@@ -143,7 +149,7 @@ fn best_class(all: &[Point], points: &[Point], count: impl Fn(&Point) -> f64, no
         counts.iter().fold((f64::MAX, 0.0f64), |(least, most), count| (least.min(*count), most.max(*count)));
     // Errors are relative to the growth: a large constant, such as a fixed table, must not hide it.
     let base = all.iter().map(&count).fold(least, f64::min);
-    let floor = (least - base).max((most - base).sqrt()).max((most - base) * 1e-4).max(1.0) + base * 0.002;
+    let floor = (least - base).max((most - base).sqrt()).max((most - base) * 3e-3).max(1.0) + base * 0.002;
     let weights: Vec<_> = counts.iter().map(|count| 1.0 / (count - base + floor)).collect();
     let column =
         |function: &dyn Fn(f64) -> f64| -> Vec<f64> { points.iter().map(|point| function(point.n as f64)).collect() };

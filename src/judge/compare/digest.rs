@@ -101,9 +101,9 @@ impl Digester {
 
 /// Rewrites text that starts and ends with a token into its canonical form, and returns its new size.
 fn squeeze(text: &mut [u8], keep_lines: bool) -> usize {
-    let plain = |byte: u8| if is_space(byte) & !(keep_lines & (byte == b'
-')) { b' ' } else { byte };
-    let has_long_gap = text.iter().zip(&text[1..]).fold(false, |found, (one, next)| found | (is_space(*one) & is_space(*next)));
+    let plain = |byte: u8| if is_space(byte) & !(keep_lines & (byte == b'\n')) { b' ' } else { byte };
+    let has_long_gap =
+        text.iter().zip(&text[1..]).fold(false, |found, (one, next)| found | (is_space(*one) & is_space(*next)));
     // These two loops are vectorised, and are all that most output needs.
     text.iter_mut().for_each(|byte| *byte = plain(*byte));
     if !has_long_gap {
@@ -113,8 +113,7 @@ fn squeeze(text: &mut [u8], keep_lines: bool) -> usize {
     let (mut size, mut after_gap, mut after_space) = (0, 0, 0);
     for index in 0..text.len() {
         let byte = text[index];
-        let (space, line_end) = (usize::from(byte == b' '), usize::from(byte == b'
-'));
+        let (space, line_end) = (usize::from(byte == b' '), usize::from(byte == b'\n'));
         // A line end takes the place of a space just before it.
         size -= line_end & after_space;
         text[size] = byte;

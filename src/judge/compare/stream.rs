@@ -72,7 +72,8 @@ fn common_prefix(one: &[u8], other: &[u8], plain: impl Fn(u8) -> u8) -> usize {
         }
         length += 16;
     }
-    length + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| plain(**one) == plain(**other)).count()
+    length
+        + one[length..].iter().zip(&other[length..]).take_while(|(one, other)| plain(**one) == plain(**other)).count()
 }
 
 /// The end of the last token of `text` that white space follows.
@@ -120,9 +121,14 @@ impl Comparer {
     fn compare_up_to(&mut self, end: usize, is_last: bool) {
         let (output, answer) = (&self.output[..end], &self.answer[..]);
         let (mut read, mut answered) = (self.read, self.answered);
+        // If the last gaps differed in length, as CRLF and LF do, the next probably will.
+        let mut gaps_differ = false;
         while let Some(leniency) = self.leniency.as_mut().filter(|_| is_last || read < end) {
             let common = match self.rule.mode {
-                Mode::Tokens => common_prefix(&output[read..], &answer[answered..], |byte| if is_space(byte) { b' ' } else { byte }),
+                _ if gaps_differ => 0,
+                Mode::Tokens => {
+                    common_prefix(&output[read..], &answer[answered..], |byte| if is_space(byte) { b' ' } else { byte })
+                }
                 _ => common_prefix(&output[read..], &answer[answered..], |byte| byte),
             };
             let ends = |text: &[u8], place| text.get(place).is_none_or(|byte| is_space(*byte));
@@ -137,6 +143,7 @@ impl Comparer {
             }
 
             let (actual, expected) = (Step::at(output, read), Step::at(answer, answered));
+            gaps_differ = actual.gap.len() != expected.gap.len();
             let at_end = actual.token.is_empty() && expected.token.is_empty();
             let same_gap = match self.rule.mode {
                 Mode::Exact => actual.gap == expected.gap,
@@ -153,8 +160,9 @@ impl Comparer {
                 }
                 self.first.get_or_insert_with(|| {
                     let by_gap = !same_gap && (same_token || !(actual.token.is_empty() || expected.token.is_empty()));
-                    let offset =
-                        |step: &Step| if by_gap { common_prefix(actual.gap, expected.gap, |byte| byte) } else { step.gap.len() };
+                    let offset = |step: &Step| {
+                        if by_gap { common_prefix(actual.gap, expected.gap, |byte| byte) } else { step.gap.len() }
+                    };
                     let (in_output, in_answer) = (read + offset(&actual), answered + offset(&expected));
                     Difference {
                         detail: match by_gap {

@@ -113,7 +113,10 @@ impl<'a> Stage<'a> {
         let allowed: Vec<_> = self.readable.iter().chain(&self.writable).flat_map(|path| path.canonicalize()).collect();
         let is_allowed =
             |path: &Path| path.canonicalize().is_ok_and(|path| allowed.iter().any(|folder| path.starts_with(folder)));
-        let words = list.lines().filter(|line| !line.starts_with('#')).flat_map(|line| line.split_once(": ").unwrap_or_default().1.split_whitespace());
+        let words = list
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .flat_map(|line| line.split_once(": ").unwrap_or_default().1.split_whitespace());
         words
             .map(|word| self.folder.join(word.replace('\0', " ")))
             .all(|path| is_allowed(&path))

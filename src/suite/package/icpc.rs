@@ -221,7 +221,10 @@ pub(super) fn read(path: &Path) -> Result<Package> {
         "legacy" | "legacy-icpc" => {}
         "2025-09" | "2023-07-draft" | "2023-07" => reader.is_legacy = false,
         other => {
-            return Err(invalid!("{}: format version {other} is not supported; legacy and 2025-09 are", path.display()));
+            return Err(invalid!(
+                "{}: format version {other} is not supported; legacy and 2025-09 are",
+                path.display()
+            ));
         }
     }
     let kinds = [words(&problem["type"]), words(&problem["validation"])].concat();
