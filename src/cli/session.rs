@@ -19,8 +19,11 @@ use super::flags::{BuildFlags, Keys, Settings};
 use super::values::words;
 use super::workspace::Workspace;
 
-/// The ways to decide a case. One that is typed replaces all that files chose.
+/// The ways to decide a case. One replaces a checker that a weaker source of settings chose.
 const DECIDERS: [&str; 4] = ["checker", "verifier", "compare", "tolerance"];
+
+/// Picks the setting that names a program.
+type Pick = fn(&Settings) -> &Option<String>;
 
 /// One command's settings, and its builder.
 pub struct Session<'a> {
@@ -92,11 +95,11 @@ impl<'a> Session<'a> {
 
         let mut merged = Keys::new();
         for keys in [&own.settings, &conventions, &folder.settings, &typed].map(Settings::keys) {
-            if ["checker", "verifier", "compare"].iter().any(|key| keys.contains_key(*key)) {
+            if DECIDERS.iter().any(|key| keys.contains_key(*key)) {
+                // A mode and a tolerance work together, unless the mode takes none.
+                let refuses_tolerance = keys.get("compare").is_some_and(|mode| mode != "tokens" && mode != "lines");
                 merged.retain(|key, _| {
-                    !DECIDERS.contains(&key.as_str())
-                        || (key == "tolerance"
-                            && keys.get("compare").is_some_and(|mode| mode == "tokens" || mode == "lines"))
+                    key != "checker" && key != "verifier" && !(key == "tolerance" && refuses_tolerance)
                 });
             }
             merged.extend(keys);
@@ -114,10 +117,7 @@ impl<'a> Session<'a> {
     }
 
     /// Opens the programs that these settings name, side by side.
-    pub fn helpers<const N: usize>(
-        &self,
-        settings: [(&str, fn(&Settings) -> &Option<String>); N],
-    ) -> Result<[Option<Program>; N]> {
+    pub fn helpers<const N: usize>(&self, settings: [(&str, Pick); N]) -> Result<[Option<Program>; N]> {
         let named: Vec<_> = settings
             .iter()
             .filter_map(|(role, pick)| Some((*role, pick(&self.settings).as_ref()?, pick(&self.typed).is_some())))

@@ -83,7 +83,7 @@ impl Workspace {
         settings.stress.brute = source("bruteSolution", &["brute"]);
         settings.generator.generator = source("generator", &["gen"]);
         settings.check.checker =
-            source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol"]).is_some());
+            source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol", "solution"]).is_some());
         if self.is_acmx() {
             let milliseconds =
                 acmx["companionConfig"]["value"]["timeLimit"].as_u64().filter(|limit| *limit > 0).unwrap_or(2000);

@@ -12,7 +12,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 pub use conversation::{Conversation, Utterance, converse};
-pub use sink::{Clipped, Sink};
+pub use sink::{Clipped, Sink, Watcher};
 
 use crate::Result;
 
@@ -71,7 +71,7 @@ pub struct Invocation {
     /// Whether to fill in [`Outcome::measured`].
     pub measure: bool,
     /// Sees standard error as it is written.
-    pub watch_stderr: Option<fn(&[u8])>,
+    pub watch_stderr: Option<Watcher>,
 }
 
 impl Invocation {

@@ -88,7 +88,7 @@ pub fn supervise(
     limits: Limits,
     input: Input,
     output: &mut dyn Sink,
-    watch_stderr: Option<fn(&[u8])>,
+    watch_stderr: Option<super::Watcher>,
 ) -> Result<Outcome> {
     let (stdin, mut unsent) = match input {
         Input::Bytes(bytes) => (Stdio::piped(), bytes),

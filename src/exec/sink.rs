@@ -19,7 +19,10 @@ impl Sink for () {
     fn write(&mut self, _: &[u8]) {}
 }
 
-impl Sink for fn(&[u8]) {
+/// A function that sees each piece.
+pub type Watcher = fn(&[u8]);
+
+impl Sink for Watcher {
     fn write(&mut self, bytes: &[u8]) {
         self(bytes);
     }

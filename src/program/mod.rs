@@ -14,6 +14,7 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 pub use blueprint::Blueprint;
+pub use build::OUT_OF_TIME;
 pub use home::Home;
 pub use language::{Customisation, Language, Languages};
 pub use sources::{MOST_SOURCE, Sources, belongs_to, read_source};

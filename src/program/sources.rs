@@ -63,15 +63,20 @@ impl Sources {
     }
 
     /// A program of the files in a folder. The main file is the only one, or is called `main`, or
-    /// is the only one that looks like a main program.
+    /// is the only one that no other uses.
     pub fn of_folder(language: &Language, files: BTreeMap<String, Bytes>) -> Result<Self> {
         static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^/#*\n]*(\bmain\s*\(|__main__)"));
         let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
         let units: Vec<_> = files.keys().filter(is_unit).collect();
-        let called_main = |name: &&String| {
-            ["main", "__main__"].contains(&name.rsplit_once('.').unwrap_or_default().0.to_lowercase().as_str())
+        let stem = |name: &str| Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let called_main = |name: &&String| ["main", "__main__"].contains(&stem(name).to_lowercase().as_str());
+        let is_top = |name: &&String| {
+            let stem = stem(name).replace(|symbol: char| !symbol.is_ascii_alphanumeric(), ".");
+            let used = pattern(&format!(r#"\b(import|from|mod)\s+([\w.]*\.)?{stem}\b|"([\w./]*/)?{stem}\.c"#));
+            !files.iter().any(|(other, text)| other != *name && used.is_match(text))
         };
-        let tests: [&dyn Fn(&&String) -> bool; 3] = [&|_| true, &called_main, &|name| STARTS.is_match(&files[*name])];
+        let starts = |name: &&String| is_top(name) && STARTS.is_match(&files[*name]);
+        let tests: [&dyn Fn(&&String) -> bool; 4] = [&|_| true, &called_main, &starts, &is_top];
         let main =
             tests.iter().find_map(|test| itertools::Itertools::exactly_one(units.iter().copied().filter(test)).ok());
         let main = main.ok_or_else(|| {

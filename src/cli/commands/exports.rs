@@ -23,12 +23,18 @@ pub struct Exports {
     html: Option<PathBuf>,
 }
 
-/// Fails if writing `output` would destroy one of `inputs`, or a program.
+/// Fails if writing `output` would destroy one of `inputs`, a program or a test.
 pub fn check_output(output: &Path, inputs: &[&Path], builder: &fuelrun::program::Builder) -> Result<()> {
     let is_input = output
         .canonicalize()
         .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    if is_input || (output.exists() && builder.is_source(output)) {
+    let name = output.to_string_lossy();
+    let is_test = name.ends_with(".toml")
+        || name.contains(".expected.")
+        || ["in", "ans", "out", "ok"]
+            .iter()
+            .any(|kind| name.ends_with(&format!(".{kind}")) && output.with_extension("in").exists());
+    if is_input || (output.exists() && (is_test || builder.is_source(output))) {
         return Err(invalid!(
             "{} is an input, and would be overwritten; name another file for the results",
             output.display()

@@ -79,7 +79,7 @@ impl Sandbox {
     /// Links a module. The error says what it lacks, or wants and cannot have.
     pub fn guest(&self, module: &Module, layout: Layout, rate: u64) -> Result<Guest> {
         let starts = module.get_export("_start").and_then(|export| export.func().cloned());
-        if !starts.is_some_and(|start| start.params().len() + start.results().len() == 0) {
+        if starts.is_none_or(|start| start.params().len() + start.results().len() > 0) {
             return Err(invalid!("it exports no `_start` function; build it as a WASI preview 1 command"));
         }
         if !matches!(module.get_export("memory"), Some(ExternType::Memory(memory)) if !memory.is_64()) {

@@ -12,7 +12,7 @@ use super::calls::{Descriptors, Region, Stdin};
 use super::files::Files;
 use super::memory::Account;
 use super::trap::Stop;
-use crate::exec::{Clipped, Draw, Draws, Invocation, Sink};
+use crate::exec::{Clipped, Draw, Draws, Invocation, Sink, Watcher};
 use crate::{interrupt, platform};
 
 /// How much fuel passes between looks at real time.
@@ -26,7 +26,7 @@ pub(super) struct Host {
     pub stdout: Box<dyn Sink>,
     /// Bytes that may still go to standard output.
     pub stdout_room: u64,
-    pub stderr: (Clipped, Option<fn(&[u8])>),
+    pub stderr: (Clipped, Option<Watcher>),
     pub saw_end_of_input: bool,
     pub memory: Option<Memory>,
     pub account: Account,

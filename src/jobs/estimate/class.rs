@@ -117,6 +117,7 @@ pub fn declared_in(source: &[u8]) -> (Option<String>, Option<String>) {
     };
     let time = field(&["time", "time complexity", "complexity"]).filter(|time| time.contains("O("));
     let space = field(&["space", "space complexity"]).filter(|space| space.contains("O("));
-    let declared = time.map(|time| space.map_or_else(|| time.clone(), |space| format!("{time}, Space: {space}")));
+    let declared =
+        time.map(|time| format!("Time: {time}{}", space.map(|space| format!(", Space: {space}")).unwrap_or_default()));
     (field(&["approach", "solution"]).filter(|approach| !approach.is_empty()), declared)
 }

@@ -20,8 +20,8 @@ const PRICE_OF_A_TERM: f64 = 2.0;
 const OWN_SHARE: std::ops::Range<f64> = 0.14..1.04;
 /// Past this error no class describes the counts.
 const WORST_ERROR: f64 = 0.35;
-/// What it can cost to read or to print one more digit.
-const FUEL_A_DIGIT: u64 = 300;
+/// The most that reading one more digit, and printing what follows from it, is taken to cost.
+const FUEL_A_DIGIT: u64 = 5000;
 /// Beyond this size an exponential solution could not have finished.
 const LARGEST_EXPONENTIAL: u64 = 64;
 
@@ -108,25 +108,22 @@ pub(super) fn space(points: &[Point], stopped: &str) -> Fit {
     })
 }
 
-/// Whether fuel stays level as n grows. Reading and printing longer numbers is not growth, so
-/// where the input is only a number, steps at which a text got longer are left out.
+/// Whether fuel stays level as n grows.
 fn is_flat(points: &[Point]) -> bool {
     let (first, last) = (points[0], points[points.len() - 1]);
-    let text_growth = (last.input + last.output).saturating_sub(first.input + first.output);
-    if last.input <= SHORT_INPUT && text_growth > 0 && last.fuel <= first.fuel + FUEL_A_DIGIT * text_growth {
-        return true;
-    }
-    let steps = |keep: fn(&Point, &Point) -> bool| -> Vec<bool> {
-        points.windows(2).filter(|pair| keep(&pair[0], &pair[1])).map(|pair| pair[1].fuel > pair[0].fuel).collect()
+    let seldom_rises = |counts: fn(&Point, &Point) -> bool| {
+        let steps = points.windows(2).filter(|pair| counts(&pair[0], &pair[1]));
+        let (rises, others): (Vec<_>, Vec<_>) = steps.partition(|pair| pair[1].fuel > pair[0].fuel);
+        rises.len() <= others.len()
     };
-    let filters: [fn(&Point, &Point) -> bool; 3] =
-        [|a, b| a.input == b.input && a.output == b.output, |a, b| a.input == b.input, |_, _| true];
-    let skipped = if last.input <= SHORT_INPUT { 0 } else { 2 };
-    let rises = filters.into_iter().skip(skipped).map(steps).find(|rises| rises.len() >= 4).unwrap_or_default();
+    // Reading and printing a longer number is not growth, so steps at which one got longer do not count.
+    if last.input <= SHORT_INPUT {
+        let is_explained = last.fuel <= first.fuel + FUEL_A_DIGIT * (1 + last.input.saturating_sub(first.input));
+        return is_explained && seldom_rises(|one, next| (one.input, one.output) == (next.input, next.output));
+    }
     let (lower, upper) = points.split_at(points.len() / 2);
     let mean = |points: &[Point]| points.iter().map(|point| point.fuel as f64).sum::<f64>() / points.len() as f64;
-    let seldom_rises = 2 * rises.iter().filter(|rises| **rises).count() < rises.len() && last.fuel < 2 * first.fuel;
-    (seldom_rises && (last.input <= SHORT_INPUT || mean(upper) < 1.1 * mean(lower))) || mean(upper) <= mean(lower)
+    mean(upper) <= mean(lower) * if seldom_rises(|_, _| true) { 1.1 } else { 1.0 }
 }
 
 /// The functions that count as a class.

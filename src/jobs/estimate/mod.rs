@@ -62,8 +62,10 @@ pub struct Inputs<'a> {
     generator: &'a Executable,
     arguments: &'a [String],
     seed: u64,
-    made: Mutex<BTreeMap<u64, Arc<OnceLock<Result<Bytes, Stop>>>>>,
+    made: Mutex<BTreeMap<u64, Slot>>,
 }
+
+type Slot = Arc<OnceLock<Result<Bytes, Stop>>>;
 
 /// Why a size gave no point.
 #[derive(Clone)]

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
 
 use super::Judgement;
-use crate::judge::Verdict;
 use crate::{Result, invalid};
 
 type Table = TableDefinition<'static, &'static [u8; 32], &'static [u8]>;
 
 /// The format's version is in the name: a later one starts afresh, and loses only time.
 const RESULTS: Table = TableDefinition::new("results-1");
-/// A judge error may not recur, so it is reused only within the run that met it.
+/// What may not recur is reused only within the run that met it.
 const FAULTS: Table = TableDefinition::new("faults-1");
 /// What a kill can cost.
 const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
@@ -35,7 +34,7 @@ pub(super) fn failed(path: &Path, error: impl Into<redb::Error>) -> crate::Error
 pub(super) struct Index {
     path: PathBuf,
     database: Database,
-    pending: HashMap<blake3::Hash, (Verdict, Vec<u8>)>,
+    pending: HashMap<blake3::Hash, (bool, Vec<u8>)>,
     committed: Instant,
 }
 
@@ -78,7 +77,8 @@ impl Index {
     }
 
     pub fn insert(&mut self, key: blake3::Hash, judgement: &Judgement) -> Result<()> {
-        self.pending.insert(key, (judgement.verdict, serde_json::to_vec(judgement).expect("a result is plain data")));
+        self.pending
+            .insert(key, (judgement.may_not_recur(), serde_json::to_vec(judgement).expect("a result is plain data")));
         if self.committed.elapsed() >= COMMIT_INTERVAL { self.commit() } else { Ok(()) }
     }
 
@@ -86,9 +86,8 @@ impl Index {
         let write = || -> Result<(), redb::Error> {
             let transaction = self.database.begin_write()?;
             let (mut results, mut faults) = (transaction.open_table(RESULTS)?, transaction.open_table(FAULTS)?);
-            for (key, (verdict, bytes)) in &self.pending {
-                (if *verdict == Verdict::JE { &mut faults } else { &mut results })
-                    .insert(key.as_bytes(), &bytes[..])?;
+            for (key, (may_not_recur, bytes)) in &self.pending {
+                (if *may_not_recur { &mut faults } else { &mut results }).insert(key.as_bytes(), &bytes[..])?;
             }
             drop((results, faults));
             Ok(transaction.commit()?)

@@ -41,6 +41,11 @@ impl Judgement {
         Self { verdict, detail: Some(detail), cases: Vec::new(), evidence: None }
     }
 
+    fn may_not_recur(&self) -> bool {
+        self.verdict == Verdict::JE
+            || self.detail.as_ref().is_some_and(|detail| detail.starts_with(program::OUT_OF_TIME))
+    }
+
     /// Builds a submission and runs it on every case.
     pub fn of(builder: &Builder, blueprint: &Blueprint, problem: &Problem) -> Result<Self> {
         let solution = match builder.follow(String::new(), blueprint).map(|program| program.built) {

@@ -171,7 +171,9 @@ impl<'a> Problem<'a> {
                 for case in self.generated(generator, count, request.seed, &judge)? {
                     cases.push(judge.prepare(case)?);
                 }
-                judge.oracle = None;
+                let only_runs =
+                    judge.oracle.take().is_some() && solutions.iter().any(|solution| solution.name == "default");
+                notes.extend(only_runs.then(|| "with no JUDGE_FUNC, `default` gives the generated answers, so those cases show only that it runs".into()));
             }
             (Some(_), None) if cases.is_empty() => return Ok(Err(missing)),
             (Some(_), None) => notes.push(missing.clone()),

@@ -23,6 +23,9 @@ pub const TARGET_FLAGS: &str =
 pub const LINK_FLAGS: &str = "-mwasm64 --fatal-warnings --stack-first -z stack-size=536870912 --max-memory=4294967296 \
     --initial-heap=196608 --strip-debug --export=__fuelrun_heap";
 
+/// How the message starts that another try, or another machine, might not give.
+pub const OUT_OF_TIME: &str = "the compiler took more than";
+
 const MEMORY: u64 = 2 << 30;
 const OUTPUT: u64 = 256 << 20;
 
@@ -80,7 +83,7 @@ impl<'a> Stage<'a> {
         let outcome = supervise(command, restrictions, limits, Input::Bytes(Bytes::new()), &mut stdout, None)?;
         let message = match outcome.ending {
             Ending::Success => return Ok(()),
-            Ending::TimeLimit => format!("the compiler took more than {time:?}; --compile-time-limit allows more"),
+            Ending::TimeLimit => format!("{OUT_OF_TIME} {time:?}; --compile-time-limit allows more"),
             Ending::MemoryLimit => format!("the compiler needed more than {} MiB", MEMORY >> 20),
             Ending::OutputLimit => format!("the compiler wrote more than {} MiB", OUTPUT >> 20),
             _ => self.without_paths(stdout.into_text() + &outcome.stderr),

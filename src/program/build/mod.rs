@@ -13,6 +13,7 @@ use std::sync::{Arc, Mutex};
 use bytes::Bytes;
 use wasmtime::Module;
 
+pub use compiler::OUT_OF_TIME;
 pub(super) use compiler::{LINK_FLAGS, TARGET_FLAGS};
 pub(super) use rust::{VERSION as RUST_VERSION, rust_sysroot};
 

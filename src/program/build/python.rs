@@ -67,6 +67,7 @@ fn compile(mut compiler: Guest, folder: &str, names: &[&String], time: Duration)
     match outcome.ending {
         Ending::Success => Ok((0..names.len()).map(&mut next).collect()),
         Ending::Exit(..) => Err(Failure::Rejected(outcome.stderr)),
+        Ending::TimeLimit => Err(Failure::Rejected(format!("{} {time:?}", super::OUT_OF_TIME))),
         other => Err(Failure::Rejected(format!("the compiler stopped: {other}"))),
     }
 }

@@ -23,16 +23,14 @@ const PREPARE: &str = "fuelrun_prepare";
 /// Wizer is shown the memory from here up: it would spend long on the empty stack below.
 const DATA_START: usize = (STACK_SIZE - NULL_GUARD) as usize;
 
+type MakeMounts<'a> = &'a mut dyn FnMut(&Guest) -> Result<Vec<Arc<Mount>>>;
+
 /// Returns the module with its start-up done.
 ///
 /// With no `mounts`, start-up is taken to be a library's, which makes only direct calls, and only
 /// the functions that it reaches are compiled. Otherwise `mounts` is handed the whole module as it
 /// is before start-up, and returns what start-up may read.
-pub fn snapshot(
-    sandbox: &Sandbox,
-    wasm: &[u8],
-    mounts: Option<&mut dyn FnMut(&Guest) -> Result<Vec<Arc<Mount>>>>,
-) -> Result<Vec<u8>> {
+pub fn snapshot(sandbox: &Sandbox, wasm: &[u8], mounts: Option<MakeMounts>) -> Result<Vec<u8>> {
     let unusable = |error: Unusable| Error::Invalid(error.0);
     let mut wizer = Wizer::new();
     wizer.init_func(PREPARE);
