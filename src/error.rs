@@ -24,7 +24,10 @@ pub enum Error {
     /// The request, or a file that it names, is at fault.
     #[error("{0}")]
     Invalid(String),
-    /// A runtime or a tool is missing or could not be built.
+    /// A compiler or an interpreter that only some programs need is missing, or was killed.
+    #[error("{0}")]
+    Toolchain(String),
+    /// A runtime could not be fetched or built.
     #[error("{0}")]
     Setup(String),
     /// The machine could not run a guest.

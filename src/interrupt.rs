@@ -12,6 +12,14 @@ pub fn flag() -> Arc<AtomicBool> {
     RAISED.clone()
 }
 
+/// Has Ctrl-C and its like set the flag. A second one does not wait, and exits with `status`.
+pub fn on_signals(status: i32) {
+    for signal in crate::platform::STOP_SIGNALS {
+        let _ = signal_hook::flag::register_conditional_shutdown(signal, status, flag());
+        let _ = signal_hook::flag::register(signal, flag());
+    }
+}
+
 /// Fails once the flag is set.
 pub fn check() -> Result<()> {
     if RAISED.load(Ordering::Relaxed) { Err(Error::Interrupted) } else { Ok(()) }

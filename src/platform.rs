@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
@@ -13,7 +13,11 @@ use landlock::{ABI, Access, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, 
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::{self, Pid, PidfdFlags, Resource, Rlimit, Signal};
 
+pub use std::os::fd::AsFd;
 pub use std::os::unix::fs::symlink;
+
+/// The signals by which a user or a supervisor asks a process to stop.
+pub const STOP_SIGNALS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
 /// A pipe's end, or any other open file.
 pub type Handle = OwnedFd;
@@ -27,6 +31,28 @@ pub fn thread_cpu_time() -> Duration {
 /// Whether the process may reserve address space freely.
 pub fn address_space_is_unlimited() -> bool {
     process::getrlimit(Resource::As).current.is_none()
+}
+
+/// How a range of memory is best backed.
+pub enum PageAdvice {
+    /// By huge pages, from now on.
+    Huge,
+    /// By small pages, from now on.
+    Small,
+    /// By huge pages in place of the small ones that it has.
+    Merge,
+}
+
+/// Passes advice to the kernel, which is free to ignore it.
+pub fn advise_pages(start: usize, size: usize, advice: PageAdvice) {
+    const MADV_COLLAPSE: i32 = 25;
+    let advice = match advice {
+        PageAdvice::Huge => libc::MADV_HUGEPAGE,
+        PageAdvice::Small => libc::MADV_NOHUGEPAGE,
+        PageAdvice::Merge => MADV_COLLAPSE,
+    };
+    // SAFETY: none of these changes what any address holds, or whether it can be reached.
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(start), size, advice) };
 }
 
 /// Whether `path` is a file that the system would execute.
@@ -238,10 +264,15 @@ pub fn nonblocking(handle: impl Into<Handle>) -> io::Result<File> {
     Ok(handle.into())
 }
 
-/// Waits until a reader has something, the writer has room, or the time is up. Returns whether
-/// the first reader is ready.
-pub fn wait_for(readers: &[&dyn AsFd], writer: Option<&File>, time: Duration) -> bool {
-    let readers = readers.iter().map(|reader| PollFd::from_borrowed_fd(reader.as_fd(), PollFlags::IN));
-    let mut watched: Vec<_> = readers.chain(writer.map(|writer| PollFd::new(writer, PollFlags::OUT))).collect();
+/// A regular file in memory, at its start.
+pub fn file_holding(bytes: &[u8]) -> io::Result<File> {
+    let file = File::from(rustix::fs::memfd_create("input", rustix::fs::MemfdFlags::CLOEXEC)?);
+    std::os::unix::fs::FileExt::write_all_at(&file, bytes, 0).map(|()| file)
+}
+
+/// Waits until a reader has something or the time is up. Returns whether the first one is ready.
+pub fn wait_for(readers: &[&dyn AsFd], time: Duration) -> bool {
+    let mut watched: Vec<_> =
+        readers.iter().map(|reader| PollFd::from_borrowed_fd(reader.as_fd(), PollFlags::IN)).collect();
     rustix::event::poll(&mut watched, time.try_into().ok().as_ref()).is_ok() && !watched[0].revents().is_empty()
 }

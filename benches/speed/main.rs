@@ -9,6 +9,8 @@ mod fidelity;
 mod measure;
 
 fn main() {
+    // SAFETY: there is no other thread yet. The variable would slow every native Python peer.
+    unsafe { std::env::remove_var("PYTHONUNBUFFERED") };
     let sections: [(&str, fn()); 11] = [
         ("cpp", cases::cpp),
         ("python", cases::python),

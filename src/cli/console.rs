@@ -1,9 +1,10 @@
 //! Standard output, and the progress bar beneath it.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use fuelrun::At;
 use fuelrun::jobs::Event;
 use fuelrun::program::Progress;
 use fuelrun::report::printable;
@@ -19,12 +20,13 @@ pub struct Console {
     /// Text waits here, since a write and a redraw for each case would take longer than judging it.
     pending: Arc<Mutex<String>>,
     task: Arc<Mutex<String>>,
+    failure: Arc<Mutex<Option<io::Error>>>,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
         let bar = ProgressBar::no_length().with_style(style(""));
-        let console = Self { json, bar, pending: Arc::default(), task: Arc::default() };
+        let console = Self { json, bar, pending: Arc::default(), task: Arc::default(), failure: Arc::default() };
         let ticking = console.clone();
         std::thread::spawn(move || {
             loop {
@@ -36,19 +38,31 @@ impl Console {
         console
     }
 
+    fn write(&self, text: &str) {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // A reader that has left, such as `head`, is no error.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => *self.failure.lock().unwrap() = Some(error),
+            _ => {}
+        }
+    }
+
+    /// Fails if any output was lost.
+    pub fn written(&self) -> fuelrun::Result<()> {
+        self.failure.lock().unwrap().take().map_or(Ok(()), Err).at("write", "standard output")
+    }
+
     fn flush(&self) {
         let mut pending = self.pending.lock().unwrap();
         if !pending.is_empty() {
-            // A reader that has left, such as `head`, is no error.
-            let _ = self.bar.suspend(|| {
+            self.bar.suspend(|| {
                 let plain = anstream::AutoStream::choice(&std::io::stdout()) == anstream::ColorChoice::Never;
                 let text = if plain {
                     anstream::adapter::strip_str(&pending).to_string()
                 } else {
                     std::mem::take(&mut *pending)
                 };
-                let mut stdout = std::io::stdout().lock();
-                stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())
+                self.write(&text);
             });
             pending.clear();
         }
@@ -73,7 +87,7 @@ impl Console {
     pub fn document(&self, value: &impl serde::Serialize) {
         if self.json {
             self.finish();
-            let _ = writeln!(std::io::stdout(), "{}", serde_json::to_string(value).expect("a result is plain data"));
+            self.write(&(serde_json::to_string(value).expect("a result is plain data") + "\n"));
         }
     }
 

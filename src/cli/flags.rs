@@ -7,7 +7,7 @@ use fuelrun::judge::Protocol;
 use fuelrun::judge::compare::Mode;
 use serde::{Deserialize, Serialize};
 
-use super::values::{Size, Time};
+use super::values::{MemorySize, Size, Time};
 
 #[derive(Args, Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "kebab-case")]
@@ -29,7 +29,7 @@ pub struct LimitFlags {
     pub fuel: Option<u64>,
     /// Memory for one run [default: 1GiB]
     #[arg(long, value_name = "SIZE")]
-    pub memory_limit: Option<Size>,
+    pub memory_limit: Option<MemorySize>,
     /// Output of one run [default: 256MiB, or twice the answer]
     #[arg(long, value_name = "SIZE")]
     pub output_limit: Option<Size>,
@@ -188,4 +188,16 @@ impl Settings {
         });
         flags.collect()
     }
+}
+
+/// A command line that a shell takes as these words.
+pub fn command_line<'a>(words: impl IntoIterator<Item = &'a str>, settings: &Settings) -> String {
+    let flags = settings.as_flags();
+    let is_plain = |word: &str| {
+        !word.is_empty() && word.chars().all(|symbol| symbol.is_alphanumeric() || "-_=./,:+".contains(symbol))
+    };
+    let quoted = |word: &str| {
+        if is_plain(word) { word.into() } else { shlex::try_quote(word).map_or_else(|_| word.into(), String::from) }
+    };
+    itertools::join(["fuelrun"].into_iter().chain(words).map(quoted).chain(flags.iter().map(|flag| quoted(flag))), " ")
 }

@@ -4,6 +4,7 @@ mod commands;
 mod config;
 mod console;
 mod flags;
+mod opening;
 mod session;
 mod values;
 mod workspace;
@@ -13,7 +14,6 @@ use std::process::ExitCode;
 use clap::{ColorChoice, Parser};
 use fuelrun::judge::Verdict;
 use fuelrun::{Error, interrupt, report};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 use commands::Command;
 
@@ -54,6 +54,13 @@ impl Status {
         };
         verdicts.into_iter().filter_map(status).max().unwrap_or(Self::CouldNotJudge)
     }
+
+    fn of_report(console: &console::Console, report: &fuelrun::jobs::Report) -> Self {
+        if report.solutions.iter().all(|solution| solution.verdict == Verdict::SKIP) {
+            console.note("no case was checked; add answers as NAME.ans, or use --oracle or --checker");
+        }
+        Self::of(report.solutions.iter().map(|solution| solution.verdict))
+    }
 }
 
 fn complain(message: impl std::fmt::Display) {
@@ -63,22 +70,20 @@ fn complain(message: impl std::fmt::Display) {
 
 pub fn main() -> ExitCode {
     // The acceptance runner's spelling, which clap would read as two short flags.
-    let cli =
-        Cli::parse_from(std::env::args_os().map(|word| if word == "-nc" { "--color=never".into() } else { word }));
+    let mut words: Vec<_> = std::env::args_os().collect();
+    let flags = words.iter_mut().take_while(|word| *word != "--");
+    flags.filter(|word| *word == "-nc").for_each(|word| *word = "--color=never".into());
+    let cli = Cli::parse_from(words);
     match cli.color {
         ColorChoice::Auto => {}
         ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
         ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
     }
-    for signal in [SIGINT, SIGTERM, SIGHUP] {
-        // The first asks for an orderly stop, and a second does not wait for it.
-        let _ = signal_hook::flag::register_conditional_shutdown(signal, Status::Interrupted as i32, interrupt::flag());
-        let _ = signal_hook::flag::register(signal, interrupt::flag());
-    }
+    interrupt::on_signals(Status::Interrupted as i32);
     let console = console::Console::new(cli.json);
     let result = cli.command.run(&console);
     console.finish();
-    let status = result.unwrap_or_else(|error| match error {
+    let status = result.and_then(|status| console.written().map(|()| status)).unwrap_or_else(|error| match error {
         Error::Interrupted => Status::Interrupted,
         error => {
             complain(error);

@@ -34,10 +34,28 @@ impl FromStr for Size {
     }
 }
 
-impl Size {
-    /// No program fits in less than one WebAssembly page, so a smaller number means MiB.
-    pub fn as_memory(self) -> u64 {
-        if self.0 < 1 << 16 { self.0 << 20 } else { self.0 }
+/// A size of memory. No program fits in one WebAssembly page, so a smaller bare number means MiB.
+#[derive(Clone, Copy)]
+pub struct MemorySize(pub u64);
+
+impl FromStr for MemorySize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let means_mebibytes = text.parse().is_ok_and(|number: f64| number < 65536.0);
+        Size::from_str(&format!("{text}{}", if means_mebibytes { "MiB" } else { "" })).map(|size| Self(size.0))
+    }
+}
+
+impl Serialize for MemorySize {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Size(self.0).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for MemorySize {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        from_text_or_number(deserializer)
     }
 }
 
@@ -52,7 +70,7 @@ impl Serialize for Size {
         if self.0.is_multiple_of(1 << 20) {
             serializer.collect_str(&format_args!("{}MiB", self.0 >> 20))
         } else {
-            serializer.serialize_u64(self.0)
+            serializer.collect_str(&format_args!("{}B", self.0))
         }
     }
 }

@@ -23,12 +23,21 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     itertools::sorted(names.map(|entry| folder.join(entry.file_name()))).collect()
 }
 
+const SOLUTION_STEMS: [&str; 2] = ["sol", "solution"];
+
+fn has_solution(folder: &Path) -> bool {
+    entries(folder).iter().filter_map(|path| path.file_stem()?.to_str()).any(|stem| SOLUTION_STEMS.contains(&stem))
+}
+
 impl Workspace {
     /// The first folder that looks like a problem's: the one above the tests, the program's, or this one.
     pub fn find(tests: Option<&Path>, program: Option<&str>) -> Self {
         let beside = program.map(Path::new).filter(|path| path.exists()).and_then(Path::parent);
         let is_problem = |folder: &&Path| {
-            let has_tests = tests.is_none() && USUAL_FOLDERS.iter().any(|name| folder.join(name).is_dir());
+            let has_tests = match tests {
+                None => USUAL_FOLDERS.iter().any(|name| folder.join(name).is_dir()),
+                Some(tests) => tests.parent() == Some(folder) && (beside == Some(folder) || has_solution(folder)),
+            };
             has_tests || folder.join(FILE_NAME).is_file() || folder.join("attic").is_dir()
         };
         let found = tests.and_then(Path::parent).into_iter().chain(beside).find(is_problem);
@@ -79,11 +88,11 @@ impl Workspace {
                 .or_else(|| stems.iter().find_map(called).cloned())
                 .map(|path| path.to_string_lossy().into_owned())
         };
-        let mut settings = Settings { solution: source("mainSolution", &["sol", "solution"]), ..Settings::default() };
+        let mut settings = Settings { solution: source("mainSolution", &SOLUTION_STEMS), ..Settings::default() };
         settings.stress.brute = source("bruteSolution", &["brute"]);
         settings.generator.generator = source("generator", &["gen"]);
         settings.check.checker =
-            source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &["sol", "solution"]).is_some());
+            source("checker", &["checker"]).filter(|_| self.is_acmx() || source("", &SOLUTION_STEMS).is_some());
         if self.is_acmx() {
             let milliseconds =
                 acmx["companionConfig"]["value"]["timeLimit"].as_u64().filter(|limit| *limit > 0).unwrap_or(2000);

@@ -3,19 +3,18 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
+use std::io::Read;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use bytes::{Buf, Bytes};
+use bytes::Bytes;
 use tempfile::TempDir;
 
 use super::{Clipped, Cost, Ending, Input, Invocation, Limits, Outcome, Sink};
 use crate::error::At;
-use crate::platform::{self, Exit, ProcessTree, Restrictions};
+use crate::platform::{self, AsFd, Exit, ProcessTree, Restrictions};
 use crate::{Result, interrupt};
 
 /// A program and its first arguments. No shell ever sees them.
@@ -41,9 +40,14 @@ impl NativeCommand {
             }
         }
         for argument in &invocation.arguments {
-            let names_file = self.build.is_none() && invocation.files.iter().any(|(name, _)| name == argument);
+            // As in `--file=NAME`.
+            let (flag, value) =
+                argument.split_at(argument.find('=').filter(|_| argument.starts_with('-')).map_or(0, |sign| sign + 1));
+            let names_file = self.build.is_none() && invocation.files.iter().any(|(name, _)| name == value);
             match folder.as_ref().filter(|_| names_file) {
-                Some(folder) => command.arg(folder.path().join(argument)),
+                Some(folder) => {
+                    command.arg(OsString::from_iter([flag.as_ref(), folder.path().join(value).as_os_str()]))
+                }
                 None => command.arg(argument),
             };
         }
@@ -90,15 +94,14 @@ pub fn supervise(
     output: &mut dyn Sink,
     watch_stderr: Option<super::Watcher>,
 ) -> Result<Outcome> {
-    let (stdin, mut unsent) = match input {
-        Input::Bytes(bytes) => (Stdio::piped(), bytes),
-        Input::Stream(file) => (file.into(), Bytes::new()),
-    };
     let program = command.get_program().to_owned();
+    let stdin = match input {
+        Input::Bytes(bytes) => platform::file_holding(&bytes).at("start", &program)?,
+        Input::Stream(file) => file,
+    };
     command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut tree = ProcessTree::spawn(&mut command, restrictions).at("start", &program)?;
     drop(command);
-    let mut stdin = tree.child.stdin.take().map(platform::nonblocking).transpose().at("start", &program)?;
     let mut stdout = tree.child.stdout.take().map(platform::nonblocking).transpose().at("start", &program)?;
     let mut stderr = tree.child.stderr.take().map(platform::nonblocking).transpose().at("start", &program)?;
     let mut errors = (Clipped::default(), watch_stderr);
@@ -107,17 +110,9 @@ pub fn supervise(
     let wall_limit = limits.time.saturating_mul(3).saturating_add(Duration::from_secs(1));
 
     let stopped = loop {
-        if let Some(pipe) = &mut stdin {
-            match pipe.write(&unsent) {
-                Ok(count) => unsent.advance(count),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                Err(_) => unsent.clear(),
-            }
-            stdin.take_if(|_| unsent.is_empty());
-        }
         let mut readers: Vec<&dyn AsFd> = vec![tree.exit_handle()];
         readers.extend([&stdout, &stderr].into_iter().flatten().map(|pipe| pipe as &dyn AsFd));
-        let exited = platform::wait_for(&readers, stdin.as_ref(), next_sample.saturating_sub(started.elapsed()));
+        let exited = platform::wait_for(&readers, next_sample.saturating_sub(started.elapsed()));
         written += drain(&mut stdout, output);
         drain(&mut stderr, &mut errors);
         interrupt::check()?;

@@ -129,31 +129,39 @@ pub fn by_group(
         rules: crate::judge::Rules { keep_output: true, comparison, ..judge.rules.clone() },
         ..Judge::default()
     };
-    let digest_group = |group: &[Entry]| {
-        let (mut sha, mut blake, mut cases) = (Sha256::new(), blake3::Hasher::new(), Vec::new());
+    let groups = suite.entries.chunk_by(|one, next| one.group == next.group);
+    let entries = groups.flat_map(|group| {
+        let sorted = itertools::Itertools::sorted_by_key(group.iter(), |entry| &entry.input);
+        sorted.zip(1..).map(move |(entry, number)| (entry, number == group.len()))
+    });
+    let run = |(entry, is_last): (&Entry, bool)| {
+        let case = suite.load(&Entry { answer: None, digest: None, ..entry.clone() }, &judge);
+        Ok((judge.judge(program, &case)?, is_last))
+    };
+    let (mut digests, mut sha, mut blake, mut cases) = (Vec::new(), Sha256::new(), blake3::Hasher::new(), Vec::new());
+    in_order(workers, entries, run, |(mut result, is_last)| {
         let mut feed =
             |bytes: &[u8]| if algorithm == Algorithm::Sha256 { sha.update(bytes) } else { _ = blake.update(bytes) };
-        let entries = itertools::Itertools::sorted_by_key(group.iter(), |entry| &entry.input);
-        let run = |entry: &Entry| {
-            judge.judge(program, &suite.load(&Entry { answer: None, digest: None, ..entry.clone() }, &judge))
-        };
-        in_order(workers, entries, run, |mut result| {
-            if let Some(output) = result.output.take().filter(|_| result.verdict == Verdict::SKIP) {
-                let mut start = 0;
-                for end in memchr::memchr_iter(b'\r', &output) {
-                    feed(&output[start..end]);
-                    feed(if output.get(end + 1) == Some(&b'\n') { b"" } else { b"\n" });
-                    start = end + 1;
-                }
-                feed(&output[start..]);
+        if let Some(output) = result.output.take().filter(|_| result.verdict == Verdict::SKIP) {
+            let mut start = 0;
+            for end in memchr::memchr_iter(b'\r', &output) {
+                feed(&output[start..end]);
+                feed(if output.get(end + 1) == Some(&b'\n') { b"" } else { b"\n" });
+                start = end + 1;
             }
-            observer(Event::Stepped);
-            cases.push(result);
-            GO_ON
-        })?;
-        let digest =
-            if algorithm == Algorithm::Sha256 { hex::encode(sha.finalize()) } else { blake.finalize().to_string() };
-        Ok(GroupDigest { group: group[0].group.clone(), digest, cases })
-    };
-    suite.entries.chunk_by(|one, next| one.group == next.group).map(digest_group).collect()
+            feed(&output[start..]);
+        }
+        observer(Event::Stepped);
+        let group = result.group.clone();
+        cases.push(result);
+        if is_last {
+            let digest = match algorithm {
+                Algorithm::Sha256 => hex::encode(std::mem::take(&mut sha).finalize()),
+                _ => std::mem::take(&mut blake).finalize().to_string(),
+            };
+            digests.push(GroupDigest { group, digest, cases: std::mem::take(&mut cases) });
+        }
+        GO_ON
+    })?;
+    Ok(digests)
 }

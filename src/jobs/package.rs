@@ -42,8 +42,17 @@ pub struct Workshop<'a> {
 }
 
 impl Workshop<'_> {
+    /// A package is a stranger's, so none of its paths or links may lead out of it.
+    fn check_inside(&self, path: &Path) -> Result<()> {
+        match path.canonicalize().at("read", path)?.starts_with(self.package.path.canonicalize().at("read", path)?) {
+            true => Ok(()),
+            false => Err(invalid!("{} leads out of the package; put a copy there", path.display())),
+        }
+    }
+
     /// Builds the program at `path`, linked with the grader in that folder if one is given.
     pub fn open(&self, path: &Path, grader: Option<&Path>) -> Result<Program> {
+        self.check_inside(path)?;
         let within = path.strip_prefix(&self.package.path).unwrap_or(path).to_string_lossy().into_owned();
         let is_cpp = self.builder.languages.of_file(path).is_some_and(|language| language.name == "cpp");
         if !is_cpp || self.package.cpp_flags.is_empty() {
@@ -56,7 +65,9 @@ impl Workshop<'_> {
             &Customisation { flags: self.package.cpp_flags.clone(), include, ..Customisation::default() },
             false,
         )?;
-        let read = |path: &Path| std::fs::File::open(path).and_then(read_source).at("read", path);
+        let read = |path: &Path| {
+            self.check_inside(path).and_then(|()| std::fs::File::open(path).and_then(read_source).at("read", path))
+        };
         let mut sources = Sources::single(&within, read(path)?);
         sources
             .files
@@ -73,7 +84,8 @@ impl Workshop<'_> {
     pub fn unsupported(&self, path: &Path) -> Option<String> {
         let files: Vec<_> = walkdir::WalkDir::new(path).into_iter().flatten().map(|entry| entry.into_path()).collect();
         let languages = || files.iter().filter_map(|file| self.builder.languages.of_file(file));
-        let first_line = std::fs::read(path)
+        let first_line = std::fs::File::open(path)
+            .and_then(read_source)
             .unwrap_or_default()
             .split(|byte| *byte == b'\n')
             .next()
@@ -154,7 +166,10 @@ impl Workshop<'_> {
         let faults = parallel::map(self.builder.workers(), cases.iter(), |case| {
             let input = match case.seed {
                 Some(seed) => run(&case.source, vec![seed.to_string()], Bytes::new(), &case.name)?,
-                None => std::fs::read(&case.source).at("read", &case.source)?.into(),
+                None => self
+                    .check_inside(&case.source)
+                    .and_then(|()| std::fs::read(&case.source).at("read", &case.source))?
+                    .into(),
             };
             let answer = run(reference, Vec::new(), input.clone(), &case.name)?;
             let mut faults = Vec::new();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex};
 
 use crate::{Error, Result, interrupt};
@@ -37,7 +38,10 @@ pub fn in_order<T, R: Send>(
     let caught_up = Condvar::new();
     let worker = || loop {
         let Some((index, item)) = items.lock().unwrap().next() else { return };
-        let result = interrupt::check().and_then(|()| work(item));
+        // The others would wait for ever for the result of one that panics.
+        let result = catch_unwind(AssertUnwindSafe(|| interrupt::check().and_then(|()| work(item))));
+        let result =
+            result.unwrap_or_else(|_| Err(Error::Setup("a worker panicked, which is a fault in fuelrun".into())));
         let mut guard = delivery.lock().unwrap();
         let state = &mut *guard;
         state.waiting.insert(index, result);

@@ -70,9 +70,12 @@ pub fn run(judge: &Judge, solutions: &[Program], cases: &dyn Cases, plan: Plan, 
         .filter_map(|(index, solution)| Some((index, solution.built.as_ref().ok()?)))
         .collect();
     observer(Event::Started("judging", Some((built.len() * cases.count()) as u64)));
-    let pairs = (0..cases.count()).flat_map(|index| {
-        let loaded: Arc<OnceLock<Case>> = Arc::default();
-        built.iter().map(move |solution| (index, loaded.clone(), solution))
+    // Workers share one case at a time, which bounds memory, unless all but one would wait for its oracle.
+    let together = if judge.oracle.is_some() { plan.workers.max(1) } else { 1 };
+    let pairs = (0..cases.count()).step_by(together).flat_map(|first| {
+        let slots = (first..cases.count()).take(together).map(|index| (index, Arc::<OnceLock<Case>>::default()));
+        itertools::iproduct!(&built, slots.collect::<Vec<_>>())
+            .map(|(solution, (index, loaded))| (index, loaded, solution))
     });
     // Filled in order, so which cases are left out does not depend on the workers' pace.
     let ended: RwLock<HashSet<(usize, &str)>> = RwLock::default();

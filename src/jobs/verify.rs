@@ -90,6 +90,10 @@ pub fn run(workshop: &Workshop, rules: Rules, time_is_given: bool, observer: Obs
     })?;
     faults.extend(complaints.concat());
 
+    if accepted.is_empty() {
+        faults.push("no accepted solution could be run, so no answer was checked".into());
+    }
+
     let judge_all = |judge: &Judge, listed: &[Listed]| {
         test::run(judge, &workshop.solutions(listed)?, &suite, Plan { workers, fail_fast: false }, observer)
     };

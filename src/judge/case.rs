@@ -23,6 +23,9 @@ pub struct Case {
     pub answer: Answer,
     /// What a package lays down for this case.
     pub rules: CaseRules,
+    /// What an oracle took to give the answer.
+    #[serde(skip)]
+    pub oracle_seconds: f64,
 }
 
 /// What an output is checked against.
@@ -78,10 +81,9 @@ pub fn tidy(mut bytes: Vec<u8>) -> Vec<u8> {
 
 /// Why a file cannot be what its author meant, if that shows.
 pub fn misencoded(bytes: &[u8]) -> Option<&'static str> {
-    let is_wide = bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]);
     let lines_end_in_cr = bytes.last() == Some(&b'\r') && memchr::memchr(b'\n', bytes).is_none();
     match () {
-        () if is_wide => Some("is saved as UTF-16; save it as UTF-8"),
+        () if crate::program::is_utf16(bytes) => Some("is saved as UTF-16; save it as UTF-8"),
         () if bytes.starts_with(b"version https://git-lfs.") => Some("is a Git LFS pointer; run `git lfs pull`"),
         () if lines_end_in_cr => Some("has lines that end in CR alone; save it with LF or CRLF"),
         () => None,

@@ -129,6 +129,7 @@ impl Judge {
             (Some(oracle), _) => {
                 let (outcome, output) =
                     self.execute(oracle.required("reference")?, &case, self.helper_invocation(), Vec::new())?;
+                case.oracle_seconds = outcome.cost.seconds.unwrap_or(0.0);
                 case.answer = match outcome.ending {
                     Ending::Success => Answer::Text(output.into()),
                     Ending::Exit(_, None) if self.rules.ignore_exit_code => Answer::Text(output.into()),

@@ -88,14 +88,14 @@ impl Ruling {
 
 /// The cause of a crash that shows as a plain exit code, as Python's and Go's do.
 pub(super) fn crash_message(outcome: &Outcome) -> Option<&str> {
+    let line = |start: &str| outcome.stderr.lines().find(|line| line.starts_with(start));
     match &outcome.ending {
         Ending::Exit(_, Some(cause)) => Some(cause),
-        Ending::Exit(..) if outcome.stderr.contains("Traceback (most recent call last)") => {
-            outcome.stderr.lines().last()
+        Ending::Exit(2, _) if line("goroutine ").is_some() => line("panic: ").or(line("fatal error: ")),
+        // In the sandbox Python gives its cause itself, so such a line is a quotation.
+        Ending::Exit(1, _) if outcome.cost.fuel.is_none() => {
+            line("Traceback (most recent call last)").and(outcome.stderr.lines().last()).or(line("Exception in thread"))
         }
-        Ending::Exit(..) => outcome.stderr.lines().find(|line| {
-            ["panic: ", "fatal error: ", "Exception in thread"].iter().any(|start| line.starts_with(start))
-        }),
         _ => None,
     }
 }

@@ -17,7 +17,7 @@ pub use blueprint::Blueprint;
 pub use build::OUT_OF_TIME;
 pub use home::Home;
 pub use language::{Customisation, Language, Languages};
-pub use sources::{MOST_SOURCE, Sources, belongs_to, read_source};
+pub use sources::{HEADERS, MOST_SOURCE, Sources, belongs_to, is_utf16, read_source};
 
 use crate::exec::Executable;
 use crate::exec::native::NativeCommand;
@@ -198,11 +198,14 @@ impl Builder {
         names: Vec<String>,
         open: impl Fn(&str) -> std::io::Result<R>,
     ) -> Result<(&Language, Sources)> {
-        let languages = names.iter().filter_map(|name| self.languages.of_file(name.as_ref()));
+        let sources = || names.iter().map(Path::new).filter(|path| self.languages.of_file(path).is_some());
+        let has_main = sources().any(sources::is_called_main);
+        let deciding = sources().filter(|path| !has_main || sources::is_called_main(path));
+        let languages = deciding.filter_map(|path| self.languages.of_file(path));
         let languages: Vec<_> = itertools::Itertools::unique_by(languages, |language| &language.name).collect();
         let [language] = languages[..] else {
             return Err(invalid!(
-                "the folder has source files in {} languages, and a program needs exactly one",
+                "the folder has source files in {} languages, and a program needs exactly one; call its main file main",
                 languages.len()
             ));
         };

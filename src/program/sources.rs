@@ -1,7 +1,7 @@
 //! A program's own files, found by following what it includes or imports. Only these are staged,
 //! so neither a compiler nor a guest ever sees test data.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,9 @@ pub const MOST_SOURCE: usize = 16 << 20;
 /// How far above its own folder a program's includes may reach.
 pub(super) const MOST_PARENTS: usize = 6;
 /// What may be included. Test data has none of these extensions.
-const HEADERS: &[&str] = &["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "c", "cc", "cpp", "cxx"];
+/// The extensions of C and C++ headers.
+pub const HEADERS: &[&str] =
+    &["h", "hh", "hpp", "hxx", "h++", "inc", "inl", "ipp", "tcc", "tpp", "c", "cc", "cpp", "cxx"];
 
 /// Source files, by their paths relative to the folder that the program is built in.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -52,6 +54,15 @@ pub fn belongs_to(language: &Language, path: &Path) -> bool {
         || (language.neighbours == Neighbours::Includes && HEADERS.contains(&extension))
 }
 
+/// Whether a file starts as Windows saves "Unicode" text.
+pub fn is_utf16(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
+}
+
+pub(super) fn is_called_main(path: &Path) -> bool {
+    path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+}
+
 /// Where headers from elsewhere are staged, in a subfolder for each place.
 const INCLUDES: &str = ".include";
 
@@ -68,12 +79,20 @@ impl Sources {
         static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^/#*\n]*(\bmain\s*\(|__main__)"));
         let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
         let units: Vec<_> = files.keys().filter(is_unit).collect();
-        let stem = |name: &str| Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        let called_main = |name: &&String| ["main", "__main__"].contains(&stem(name).to_lowercase().as_str());
+        static USES: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r#"\b(?:import|from|mod)\s+([\w.]+)|"([^"\n]+)\.c[\w+]*""#));
+        let mut users: HashMap<String, Vec<&String>> = HashMap::new();
+        for (name, text) in &files {
+            for part in
+                matches(&USES, text).flat_map(|used| used.split(['.', '/']).map(String::from).collect::<Vec<_>>())
+            {
+                users.entry(part).or_default().push(name);
+            }
+        }
+        let called_main = |name: &&String| is_called_main(name.as_ref());
         let is_top = |name: &&String| {
-            let stem = stem(name).replace(|symbol: char| !symbol.is_ascii_alphanumeric(), ".");
-            let used = pattern(&format!(r#"\b(import|from|mod)\s+([\w.]*\.)?{stem}\b|"([\w./]*/)?{stem}\.c"#));
-            !files.iter().any(|(other, text)| other != *name && used.is_match(text))
+            let stem = Path::new(name).file_stem().unwrap_or_default().to_string_lossy();
+            users.get(&*stem).is_none_or(|users| users.iter().all(|user| user == name))
         };
         let starts = |name: &&String| is_top(name) && STARTS.is_match(&files[*name]);
         let tests: [&dyn Fn(&&String) -> bool; 4] = [&|_| true, &called_main, &starts, &is_top];
@@ -83,10 +102,10 @@ impl Sources {
             invalid!("cannot tell which of {} is the main file; call it main", itertools::join(&units, ", "))
         })?;
         // A file that another one includes, or that is a program of its own, is not linked in.
+        static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([^"/\n]+\.\w[\w+]*)""#));
+        let included: HashSet<_> = files.values().flat_map(|text| matches(&QUOTED, text)).collect();
         let is_linked = |name: &&String| {
-            let quoted = format!("{}\"", name.rsplit('/').next().unwrap_or(name));
-            !STARTS.is_match(&files[*name])
-                && !files.values().any(|text| memchr::memmem::find(text, quoted.as_bytes()).is_some())
+            !STARTS.is_match(&files[*name]) && !included.contains(name.rsplit('/').next().unwrap_or(name))
         };
         let others = units.iter().copied().filter(|name| *name != main).filter(is_linked);
         Ok(Self { units: [main].into_iter().chain(others).cloned().collect(), files })

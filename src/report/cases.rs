@@ -74,12 +74,14 @@ pub(super) fn diff_lines(Difference { expected, actual, .. }: &Difference) -> Ve
     lines.collect()
 }
 
+pub(super) fn dialogue_lines(utterances: &[Utterance]) -> impl Iterator<Item = String> {
+    let sign = |said: &Utterance| if said.from_first { '>' } else { '<' };
+    utterances.iter().flat_map(move |said| said.text.lines().map(move |line| format!("{} {line}\n", sign(said))))
+}
+
 /// What the solution and the interactor said.
 pub fn dialogue(utterances: &[Utterance], most_lines: usize) -> String {
-    let lines = utterances
-        .iter()
-        .flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' })));
-    section("dialogue (> solution, < interactor)", preview(&lines.collect::<String>(), most_lines))
+    section("dialogue (> solution, < interactor)", preview(&dialogue_lines(utterances).collect::<String>(), most_lines))
 }
 
 /// Everything about one case: the input's start, a diff, standard error and the command that reruns it.

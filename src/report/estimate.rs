@@ -61,7 +61,7 @@ fn plot(points: &[Point]) -> String {
 
 /// The points, a plot and the classes, or nothing if the solution has no estimate.
 pub fn estimate(solution: &SolutionResult) -> String {
-    let Some(Estimate { time, space, points, marked, stopped }) = &solution.estimate else { return String::new() };
+    let Some(Estimate { time, space, points, marked, stopped, .. }) = &solution.estimate else { return String::new() };
     let mut text = format!(
         "\n{}  {}\n",
         styled(BOLD, inline(&solution.name)),

@@ -51,7 +51,7 @@ impl ResultFile {
         };
         Ok(Self {
             path: path.into(),
-            encoder: File::create(path).map(BufWriter::new).and_then(start).at("write", path)?,
+            encoder: create_alone(path).map(BufWriter::new).and_then(start).at("write", path)?,
         })
     }
 
@@ -64,6 +64,18 @@ impl ResultFile {
     pub fn finish(mut self, meter: &str) -> Result<()> {
         self.encoder.finish(meter).at("write", &self.path)
     }
+}
+
+/// Empties a file only once no other fuelrun is writing it.
+fn create_alone(path: &Path) -> io::Result<File> {
+    let file = File::options().write(true).create(true).truncate(false).open(path)?;
+    if file.metadata()?.is_file() {
+        if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
+            return Err(io::Error::other("another fuelrun is writing it"));
+        }
+        file.set_len(0)?;
+    }
+    Ok(file)
 }
 
 struct Lines(BufWriter<File>, Instant);

@@ -18,12 +18,7 @@ fn failure(case: &CaseResult) -> Value {
         .iter()
         .flat_map(diff_lines)
         .map(|(sign, number, line)| context! { sign => sign.to_string(), number, line });
-    let dialogue: String = evidence
-        .dialogue
-        .iter()
-        .flat_map(|said| said.text.lines().map(|line| format!("{} {line}\n", if said.from_first { '>' } else { '<' })))
-        .take(60)
-        .collect();
+    let dialogue: String = super::cases::dialogue_lines(&evidence.dialogue).take(60).collect();
     context! {
         name => printable(&case.name),
         verdict => case.verdict.to_string(),

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Entry;
 
 /// The extensions of answers, the preferred one first.
-const ANSWERS: [&str; 3] = ["ans", "out", "ok"];
+/// The extensions of answer files.
+pub const ANSWERS: [&str; 3] = ["ans", "out", "ok"];
 
 /// The convention that a tests folder follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::Dir;
 
-pub use layout::Layout;
+pub use layout::{ANSWERS, Layout};
 
 use crate::judge::compare::{AnswerDigest, Mode};
 use crate::judge::{Answer, Case, CaseRules, Judge, misencoded, tidy};
@@ -118,7 +118,11 @@ impl Suite {
             ));
         }
         let mut digests = manifest::read(&suite.folder, path)?;
-        suite.entries.iter_mut().for_each(|entry| entry.digest = digests.remove(&entry.name));
+        for entry in &mut suite.entries {
+            entry.digest = digests.remove(&entry.name);
+            // The acceptance layout names an answer whether or not it is there.
+            entry.answer.take_if(|answer| entry.digest.is_some() && !suite.folder.exists(answer));
+        }
         Ok(suite)
     }
 
@@ -172,6 +176,11 @@ impl Suite {
         }
     }
 
+    /// The paths of its inputs and answers.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.entries.iter().flat_map(|entry| entry.answer.iter().chain([&entry.input])).map(|name| self.path.join(name))
+    }
+
     /// Reads a case for `judge`. A file that is at fault makes its answer [`Answer::Faulty`].
     pub fn load(&self, entry: &Entry, judge: &Judge) -> Case {
         let recorded = entry.digest.clone().filter(|_| entry.answer.is_none()).map_or(Answer::Missing, Answer::Digest);
@@ -193,6 +202,7 @@ impl Suite {
             input,
             answer,
             rules: entry.rules.clone(),
+            oracle_seconds: 0.0,
         }
     }
 }

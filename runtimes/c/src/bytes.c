@@ -47,10 +47,12 @@ __attribute__((weak)) void *memset(void *start, int value, size_t size) {
   return start;
 }
 
+/* It reads up to 15 bytes too far, for which the allocator keeps room at the memory's end. */
 __attribute__((weak)) int memcmp(const void *left, const void *right, size_t size) {
   const unsigned char *a = left, *b = right;
-  for (; size >= 8 && *(word *)a == *(word *)b; size -= 8) a += 8, b += 8;
-  for (; size; size--, a++, b++)
-    if (*a != *b) return *a - *b;
+  for (size_t at = 0; at < size; at += 16) {
+    unsigned different = __builtin_wasm_bitmask_i8x16(*(block *)(a + at) != *(block *)(b + at));
+    if (different) return (at += __builtin_ctz(different)) < size ? a[at] - b[at] : 0;
+  }
   return 0;
 }

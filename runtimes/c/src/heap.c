@@ -110,12 +110,15 @@ static void empty_quick_lists(void) {
     }
 }
 
-static inline int top_holds(size_t size) { return top + size + 16 <= end; }
+/* The last chunk's tail overlaps the next one's start, and `memcmp` may read a little past that. */
+enum { SLACK = 32 };
+
+static inline int top_holds(size_t size) { return top + size + SLACK <= end; }
 
 static int advance_top(size_t size) {
   if (!top_holds(size)) {
     /* Each growth is a system call of the host's, so grow by a little more than is needed. */
-    size_t wanted = top + size + 16 - end, step = (end - __heap_base) / 64;
+    size_t wanted = top + size + SLACK - end, step = (end - __heap_base) / 64;
     size_t pages = ((wanted > step ? wanted : step) + WASM_PAGE - 1) / WASM_PAGE;
     if (__builtin_wasm_memory_grow(0, pages) == (size_t)-1) return 0;
     end += pages * WASM_PAGE;

@@ -36,7 +36,7 @@ int WASI(poll_oneoff)(host_ptr subscriptions, host_ptr events, uint32_t count, h
 __attribute__((noreturn)) void WASI(proc_exit)(int status);
 int WASI(random_get)(host_ptr buffer, uint32_t size);
 
-enum failure { FAILURE_ABORT, FAILURE_ASSERTION, FAILURE_MEMORY, FAILURE_EXCEPTION, FAILURE_DEADLOCK, FAILURE_PANIC };
+enum failure { FAILURE_ABORT, FAILURE_ASSERTION, FAILURE_MEMORY, FAILURE_EXCEPTION, FAILURE_DEADLOCK, FAILURE_PANIC, FAILURE_TIMER };
 
 #define FUELRUN(name) __attribute__((import_module("fuelrun"), import_name(#name))) __fuelrun_##name
 /* Ends the run, naming the cause. */

@@ -1,6 +1,6 @@
 # 128-bit multiplication: __multi3(result, a_low, a_high, b_low, b_high).
-# It is the only use of the wide-arithmetic instructions. LLVM 22 misplaces their second result
-# when it schedules them itself, so no compiler is allowed to.
+# LLVM 22 misplaces the second result of a wide-arithmetic instruction when it schedules one itself,
+# so they are written only by hand. Lowering copies this function into its callers.
 .weak __multi3
 __multi3:
   .functype __multi3 (i64, i64, i64, i64, i64) -> ()

@@ -10,6 +10,7 @@
 #include <time.h>
 #include "files.h"
 #include "host.h"
+#include "signals.h"
 
 enum { BILLION = 1000000000, WASI_REALTIME = 0, WASI_MONOTONIC = 1, WASI_CPU_TIME = 2 };
 
@@ -18,18 +19,31 @@ static int wasi_clock(long clock) {
   return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID ? WASI_CPU_TIME : WASI_MONOTONIC;
 }
 
-static struct timespec now(long clock) {
+uint64_t __clock_now(long clock) {
   uint64_t nanoseconds;
   __wasi_clock_time_get(wasi_clock(clock), 1, to_host(&nanoseconds));
-  return (struct timespec){nanoseconds / BILLION, nanoseconds % BILLION};
+  return nanoseconds;
 }
 
-static long sleep_on(long clock, int absolute, const struct timespec *time) {
-  struct { uint64_t user_data, tag, clock, timeout, precision, flags; } timer = {
-      .clock = wasi_clock(clock), .timeout = time->tv_sec * BILLION + time->tv_nsec, .flags = absolute};
-  uint64_t event[4];
-  uint32_t ready;
-  return __wasi_poll_oneoff(to_host(&timer), to_host(event), 1, to_host(&ready)) ? -EINVAL : 0;
+static struct timespec split(uint64_t nanoseconds) { return (struct timespec){nanoseconds / BILLION, nanoseconds % BILLION}; }
+static struct timespec now(long clock) { return split(__clock_now(clock)); }
+
+/* With no `time`, only a signal ends the sleep. */
+static long sleep_on(long clock, int absolute, const struct timespec *time, struct timespec *left) {
+  uint64_t wanted = time ? time->tv_sec * BILLION + time->tv_nsec : 0, past = absolute ? __clock_now(clock) : 0;
+  uint64_t end = time ? __clock_now(CLOCK_MONOTONIC) + (wanted > past ? wanted - past : 0) : UINT64_MAX;
+  for (;;) {
+    uint64_t deadline = __timer_deadline ? __timer_deadline() : 0, until = deadline && deadline < end ? deadline : end;
+    if (until == UINT64_MAX) __fuelrun_fail(FAILURE_DEADLOCK);
+    struct { uint64_t user_data, tag, clock, timeout, precision, absolute; } timer = {
+        .clock = WASI_MONOTONIC, .timeout = until, .absolute = 1};
+    uint64_t event[4];
+    uint32_t ready;
+    if (__wasi_poll_oneoff(to_host(&timer), to_host(event), 1, to_host(&ready))) return -EINVAL;
+    if (until == end) return 0;
+    if (left) *left = split(end - until);
+    if (__timer_fire()) return -EINTR;
+  }
 }
 
 static long resource_usage(struct rusage *usage) {
@@ -43,9 +57,7 @@ static long resource_usage(struct rusage *usage) {
 /* Only this thread could end a wait, so one with no time-out never ends. */
 static long futex(int operation, const struct timespec *timeout) {
   if (operation & 127) return 0;
-  if (!timeout) __fuelrun_fail(FAILURE_DEADLOCK);
-  sleep_on(CLOCK_MONOTONIC, 0, timeout);
-  return -ETIMEDOUT;
+  return sleep_on(CLOCK_MONOTONIC, 0, timeout, 0) ?: -ETIMEDOUT;
 }
 
 static long transfer(int writing, long fd, long start, long size, long offset) {
@@ -80,8 +92,9 @@ long __wasm_syscall(long number, long a, long b, long c, long d, long e, long f)
 
   case SYS_clock_gettime: *(struct timespec *)b = now(a); return 0;
   case SYS_clock_getres: if (b) *(struct timespec *)b = (struct timespec){0, 1}; return 0;
-  case SYS_nanosleep: return sleep_on(CLOCK_MONOTONIC, 0, (void *)a);
-  case SYS_clock_nanosleep: return sleep_on(a, b & TIMER_ABSTIME, (void *)c);
+  case SYS_nanosleep: return sleep_on(CLOCK_MONOTONIC, 0, (void *)a, (void *)b);
+  case SYS_clock_nanosleep: return sleep_on(a, b & TIMER_ABSTIME, (void *)c, (void *)d);
+  case SYS_ppoll: return b ? -ENOSYS : sleep_on(CLOCK_MONOTONIC, 0, (void *)c, 0);
   case SYS_getrusage: return resource_usage((void *)b);
   case SYS_futex: return futex(b, (void *)d);
   case SYS_getrandom: return __wasi_random_get(to_host((void *)a), b) ? -EFAULT : b;
@@ -91,10 +104,10 @@ long __wasm_syscall(long number, long a, long b, long c, long d, long e, long f)
   case SYS_getpid: case SYS_getppid: case SYS_gettid: return 1;
   case SYS_sched_getaffinity: memset((void *)c, 0, b); *(char *)c = 1; return b;
   case SYS_prlimit64: if (d) *(struct rlimit *)d = (struct rlimit){RLIM_INFINITY, RLIM_INFINITY}; return 0;
-  case SYS_rt_sigaction: if (c) memset((void *)c, 0, 24); return 0;
+  case SYS_rt_sigaction: return __signal_action(a, (void *)b, (void *)c);
   case SYS_rt_sigprocmask: case SYS_sigaltstack: case SYS_sched_yield: case SYS_madvise: case SYS_mprotect:
-  case SYS_fsync: case SYS_fdatasync: case SYS_fchmod: case SYS_setitimer: case SYS_umask: return 0;
-  case SYS_kill: case SYS_tkill: if (b) __fuelrun_fail(FAILURE_ABORT); return 0;
+  case SYS_fsync: case SYS_fdatasync: case SYS_fchmod: case SYS_umask: return 0;
+  case SYS_kill: case SYS_tkill: __signal_deliver(b); return 0;
   case SYS_exit: case SYS_exit_group: __wasi_proc_exit(a & 255);
   }
   return -ENOSYS;

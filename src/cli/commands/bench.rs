@@ -1,9 +1,8 @@
 use std::path::PathBuf;
 
-use fuelrun::jobs::SolutionResult;
 use fuelrun::jobs::baseline::Baseline;
 use fuelrun::jobs::test::{self, Plan};
-use fuelrun::judge::Verdict;
+use fuelrun::jobs::{Report, SolutionResult};
 use fuelrun::report::{bench, cases, estimate, html};
 use fuelrun::{At, Result};
 
@@ -54,15 +53,10 @@ pub struct Views {
     html: Option<PathBuf>,
 }
 
-pub(super) fn write_page(
-    session: &Session,
-    path: Option<&PathBuf>,
-    solutions: &[SolutionResult],
-    meter: &str,
-) -> Result<()> {
+pub(super) fn write_page(session: &Session, path: Option<&PathBuf>, report: &Report) -> Result<()> {
     path.map_or(Ok(()), |path| {
         check_output(path, &[], &session.builder)
-            .and_then(|()| std::fs::write(path, html::page(solutions, 0, meter)).at("write", path))
+            .and_then(|()| std::fs::write(path, html::page(&report.solutions, 0, &report.meter)).at("write", path))
     })
 }
 
@@ -71,16 +65,19 @@ impl Views {
         self.memory_trace || self.trace_compare || self.memory_per_case
     }
 
-    pub fn show(&self, session: &Session, solutions: &[SolutionResult], meter: &str) -> Result<()> {
+    pub fn write_page(&self, session: &Session, report: &Report) -> Result<()> {
+        write_page(session, self.html.as_ref(), report)
+    }
+
+    pub fn show(&self, console: &Console, solutions: &[SolutionResult]) {
         type View = fn(&[SolutionResult]) -> String;
         let views: [(bool, View); 3] = [
             (self.memory_trace, bench::memory_trace),
             (self.trace_compare, bench::memory_ranking),
             (self.memory_per_case, bench::memory_per_case),
         ];
-        views.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, view)| session.console.print(&view(solutions)));
-        solutions.iter().for_each(|solution| session.console.print(&estimate::estimate(solution)));
-        write_page(session, self.html.as_ref(), solutions, meter)
+        views.into_iter().filter(|(wanted, _)| *wanted).for_each(|(_, view)| console.print(&view(solutions)));
+        solutions.iter().for_each(|solution| console.print(&estimate::estimate(solution)));
     }
 }
 
@@ -106,12 +103,10 @@ impl Bench {
                 .into_iter()
                 .for_each(|case| console.print(&cases::case_line(case, 0)));
         }
-        self.views.show(&session, &report.solutions, &report.meter)?;
+        self.views.show(console, &report.solutions);
+        self.views.write_page(&session, &report)?;
 
-        let mut status = Status::of(report.solutions.iter().map(|solution| solution.verdict));
-        if report.solutions.iter().all(|solution| solution.verdict == Verdict::SKIP) {
-            console.note("no case was checked; add answers as NAME.ans, or use --oracle or --checker");
-        }
+        let mut status = Status::of_report(console, &report);
         let mut document = serde_json::json!(console.json.then_some(&report));
         if let Some(saved) = saved.filter(|_| status != Status::Failed) {
             let changes = saved.compare(&Baseline::of(&report)?, self.max_regression)?;
@@ -120,7 +115,9 @@ impl Bench {
                 status.max(if changes.iter().any(|change| change.regressed) { Status::Failed } else { Status::Passed });
             document["baseline"] = serde_json::json!(changes);
         }
-        if let Some(path) = &self.save_baseline {
+        if self.save_baseline.is_some() && self.baseline.is_some() && status == Status::Failed {
+            console.note("the baseline was not saved, since this run failed");
+        } else if let Some(path) = &self.save_baseline {
             check_output(path, &[], &session.builder)?;
             std::fs::write(path, format!("{:#}\n", serde_json::json!(Baseline::of(&report)?))).at("write", path)?;
         }

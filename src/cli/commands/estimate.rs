@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use fuelrun::exec::Limits;
-use fuelrun::jobs::estimate::{self, Inputs};
+use fuelrun::jobs::estimate::{self, Inputs, Party};
 use fuelrun::jobs::{Report, SolutionResult};
 use fuelrun::program::Program;
 use fuelrun::report;
@@ -80,17 +80,13 @@ impl Estimate {
             } else {
                 report::cases::summary(solution)
             });
-            status = status.max(match &solution.estimate {
-                Some(estimate) if estimate.points.is_empty() && estimate.stopped.starts_with("the generator") => {
-                    Status::CouldNotJudge
-                }
-                Some(estimate) if !estimate.points.is_empty() || !estimate.stopped.starts_with("the solution") => {
-                    Status::Passed
-                }
-                _ => Status::Failed,
+            status = status.max(match solution.estimate.as_ref().map(|estimate| estimate.blame) {
+                Some(None) => Status::Passed,
+                Some(Some(Party::Generator)) => Status::CouldNotJudge,
+                Some(Some(Party::Solution)) | None => Status::Failed,
             });
         }
-        super::bench::write_page(&session, self.html.as_ref(), &report.solutions, &report.meter)?;
+        super::bench::write_page(&session, self.html.as_ref(), &report)?;
         console.document(&report);
         Ok(status)
     }

@@ -1,9 +1,13 @@
 //! The flags for result files, which `test` and `grade` share.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use fuelrun::jobs::Points;
+use fuelrun::program::HEADERS;
 use fuelrun::report::files::{Format, ResultFile};
+use fuelrun::suite::ANSWERS;
 use fuelrun::{Result, invalid};
 
 #[derive(clap::Args)]
@@ -24,17 +28,16 @@ pub struct Exports {
 }
 
 /// Fails if writing `output` would destroy one of `inputs`, a program or a test.
-pub fn check_output(output: &Path, inputs: &[&Path], builder: &fuelrun::program::Builder) -> Result<()> {
-    let is_input = output
-        .canonicalize()
-        .is_ok_and(|output| inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == output)));
-    let name = output.to_string_lossy();
-    let is_test = name.ends_with(".toml")
-        || name.contains(".expected.")
-        || ["in", "ans", "out", "ok"]
-            .iter()
-            .any(|kind| name.ends_with(&format!(".{kind}")) && output.with_extension("in").exists());
-    if is_input || (output.exists() && (is_test || builder.is_source(output))) {
+pub fn check_output(output: &Path, inputs: &[PathBuf], builder: &fuelrun::program::Builder) -> Result<()> {
+    let Some(whole) = output.canonicalize().ok().filter(|whole| whole.is_file()) else { return Ok(()) };
+    let mut namesakes =
+        inputs.iter().filter(|input| [output.file_name(), whole.file_name()].contains(&input.file_name()));
+    let is_input = namesakes.any(|input| input.canonicalize().is_ok_and(|input| input == whole));
+    let extension = output.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+    let is_test = output.to_string_lossy().contains(".expected.")
+        || ((extension == "in" || ANSWERS.contains(&extension)) && output.with_extension("in").exists());
+    let is_program = builder.is_source(output) || HEADERS.contains(&extension) || is_native_program(output);
+    if is_input || is_test || is_program || extension == "toml" {
         return Err(invalid!(
             "{} is an input, and would be overwritten; name another file for the results",
             output.display()
@@ -43,10 +46,21 @@ pub fn check_output(output: &Path, inputs: &[&Path], builder: &fuelrun::program:
     Ok(())
 }
 
+/// On some file systems every file is executable, so the first bytes decide.
+fn is_native_program(path: &Path) -> bool {
+    let mut start = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && matches!(&start, b"\x7fELF" | [b'#', b'!', ..])
+}
+
 impl Exports {
+    pub fn are_wanted(&self) -> bool {
+        [&self.out, &self.csv, &self.junit, &self.html].iter().any(|path| path.is_some())
+    }
+
     pub fn create(
         &self,
-        inputs: &[&Path],
+        inputs: &[PathBuf],
         builder: &fuelrun::program::Builder,
         points: &Points,
     ) -> Result<Vec<ResultFile>> {

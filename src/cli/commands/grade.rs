@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fuelrun::exec::Limits;
 use fuelrun::jobs::grade::queue::Coordinator;
@@ -57,8 +57,11 @@ impl Grade {
                 path.display()
             ));
         }
-        let session = Session::in_workspace(console, workspace, self.judging.settings())?;
-        let (problems, name) = self.problems(&session)?;
+        let mut session = Session::in_workspace(console, workspace, self.judging.settings())?;
+        if self.problems.is_some() {
+            session.forget_implied_checker();
+        }
+        let (problems, name, mut inputs) = self.problems(&session)?;
         problems.faults.iter().for_each(|fault| console.note(fault));
         let read = |range: std::ops::Range<usize>| -> Result<Box<dyn Iterator<Item = Submission> + Send>> {
             let wanted = move |index| range.contains(&index);
@@ -74,13 +77,12 @@ impl Grade {
 
         let batch = format!("{whole_path:?} {:?} {:?}", self.shard, self.exports.out.as_ref().map(std::path::absolute));
         let index = session.builder.home.folder("cache")?.join(format!("grade-{}", blake3::hash(batch.as_bytes())));
+        inputs.extend([Some(path), self.problems.as_ref()].into_iter().flatten().cloned());
+        let (mut files, mut table) =
+            (self.exports.create(&inputs, &session.builder, &session.points)?, Table::default());
         if self.fresh && index.exists() {
             std::fs::remove_file(&index).at("remove", &index)?;
         }
-        let inputs: Vec<&Path> =
-            [Some(path), self.problems.as_ref()].into_iter().flatten().map(PathBuf::as_path).collect();
-        let (mut files, mut table) =
-            (self.exports.create(&inputs, &session.builder, &session.points)?, Table::default());
         let grader = Grader {
             builder: &session.builder,
             problems: &problems,
@@ -105,8 +107,8 @@ impl Grade {
         Ok(Status::of(summary.verdicts.keys().copied()))
     }
 
-    /// The problems, and the name of the one that a tests folder makes.
-    fn problems(&self, session: &Session) -> Result<(Problems, String)> {
+    /// The problems, and the name of the one that a tests folder makes, with its files.
+    fn problems(&self, session: &Session) -> Result<(Problems, String, Vec<PathBuf>)> {
         if let Some(path) = &self.problems {
             if self.batch.as_ref().or(self.submissions.as_ref()).is_some_and(|batch| batch.is_dir()) {
                 return Err(invalid!(
@@ -117,7 +119,7 @@ impl Grade {
             let judge = session
                 .with_helpers(Judge { rules: session.rules(Layout::Pairs, Limits::default())?, ..Judge::default() })?;
             let overrides = (session.typed.limits.time_limit.is_some(), session.typed.limits.memory_limit.is_some());
-            return Ok((Problems::from_lines(&session.builder, path, judge, overrides)?, String::new()));
+            return Ok((Problems::from_lines(&session.builder, path, judge, overrides)?, String::new(), Vec::new()));
         }
         let tests = session.tests()?;
         session.points.check(tests.suite.entries.iter().map(|entry| &entry.name))?;
@@ -127,6 +129,7 @@ impl Grade {
         Ok((
             Problems::single(Problem::new(tests.judge.clone(), &tests.suite, session.builder.workers())?),
             name.unwrap_or_default(),
+            tests.suite.files().collect(),
         ))
     }
 }

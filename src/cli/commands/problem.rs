@@ -9,8 +9,9 @@ use fuelrun::report;
 
 use super::bench::Views;
 use crate::cli::console::Console;
+use crate::cli::flags::command_line;
 use crate::cli::flags::{BuildFlags, LimitFlags, Settings};
-use crate::cli::session::{Session, command_line};
+use crate::cli::session::Session;
 use crate::cli::workspace::Workspace;
 use crate::cli::{Status, complain};
 
@@ -76,7 +77,8 @@ impl Problem {
         }
         let typed = Settings { limits: self.limits.clone(), build: self.build.clone(), ..Settings::default() };
         let session = Session::in_workspace(console, Workspace { folder: PathBuf::new() }, typed)?;
-        let folder = Folder::open(Path::new(""), self.tests_dir.as_deref())?;
+        let folder =
+            Folder::open(Path::new(""), self.tests_dir.as_deref().or(session.settings.tests.tests_dir.as_deref()))?;
         let request = Request {
             method: self.method.clone(),
             all: self.all,
@@ -111,7 +113,8 @@ impl Problem {
         }
         match problem.run(&request, session.builder.workers(), &|event| console.observe(event))? {
             Ok(result) => {
-                self.show(&session, &result, &request)?;
+                self.show(&session, &result, &request);
+                self.views.write_page(&session, &result.report)?;
                 console.document(&result);
                 Ok(Status::of(verdicts(&result)))
             }
@@ -119,7 +122,7 @@ impl Problem {
         }
     }
 
-    fn show(&self, session: &Session, result: &ProblemResult, request: &Request) -> Result<()> {
+    fn show(&self, session: &Session, result: &ProblemResult, request: &Request) {
         let console = session.console;
         let (mut settings, count) = (session.typed.clone(), request.generate.unwrap_or(0).to_string());
         (settings.tests.tests_dir, settings.limits.seed) = (self.tests_dir.clone(), result.seed);
@@ -138,7 +141,7 @@ impl Problem {
         if self.benchmark {
             console.print(&report::bench::comparison(&result.report.solutions));
         }
-        self.views.show(session, &result.report.solutions, &result.report.meter)?;
+        self.views.show(console, &result.report.solutions);
         result.notes.iter().for_each(|note| console.note(note));
         if result.seed.is_some() {
             let methods =
@@ -149,14 +152,13 @@ impl Problem {
                 report::printable(&command(&[&methods[..], &[generate, &count]].concat()))
             ));
         }
-        Ok(())
     }
 
     fn whole_folder(&self, session: &Session, folder: &Folder, request: &Request) -> Result<Status> {
         let attempts = problem::run_all(&session.builder, folder, request, &|event| session.console.observe(event))?;
         let results: Vec<_> = attempts.iter().flatten().collect();
         if self.benchmark || self.estimate {
-            results.iter().try_for_each(|result| self.show(session, result, request))?;
+            results.iter().for_each(|result| self.show(session, result, request));
         }
         session.console.print(&report::problem::folder(&attempts));
         request.generate.inspect(|_| session.console.print(&format!("generated with --seed {}\n", request.seed)));
@@ -167,7 +169,11 @@ impl Problem {
             name: format!("{problem}/{}", solution.name),
             ..solution
         });
-        session.console.document(&Report::new([], solutions.collect()));
+        let report = Report::new([], solutions.collect());
+        self.views.write_page(session, &report)?;
+        let mut document = serde_json::json!(session.console.json.then_some(&report));
+        request.generate.inspect(|_| document["seed"] = request.seed.into());
+        session.console.document(&document);
         Ok(if results.is_empty() { Status::Failed } else { Status::of(results.into_iter().flat_map(verdicts)) })
     }
 }

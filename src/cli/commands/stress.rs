@@ -12,8 +12,9 @@ use fuelrun::{Result, invalid};
 
 use crate::cli::Status;
 use crate::cli::console::Console;
+use crate::cli::flags::command_line;
 use crate::cli::flags::{GeneratorFlags, JudgingFlags, Settings, StressFlags};
-use crate::cli::session::{Session, command_line};
+use crate::cli::session::Session;
 use crate::cli::values::{Time, words};
 
 #[derive(clap::Args)]
@@ -96,7 +97,12 @@ impl Stress {
         let mut list = |finding: &Finding| {
             csv.iter_mut().filter(|_| finding.verdict != Verdict::JE).try_for_each(|csv| csv.add(finding))
         };
-        let arguments = words("--gen-args", session.settings.generator.gen_args.as_deref().unwrap_or("{seed}"))?;
+        // A file's template may be the one for `estimate`.
+        let template = session.settings.generator.gen_args.as_deref().filter(|template| !template.contains("{n}"));
+        if template.is_none() && session.typed.generator.gen_args.is_some() {
+            return Err(invalid!("`stress` has no size to put for {{n}} in --gen-args; write a number there"));
+        }
+        let arguments = words("--gen-args", template.unwrap_or("{seed}"))?;
         let validator = validator.map(|program| Checker { program, protocol: Protocol::Testlib });
         let job = stress::Stress {
             judge: &judge,

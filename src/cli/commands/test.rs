@@ -12,7 +12,9 @@ use super::exports::Exports;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::JudgingFlags;
-use crate::cli::session::{Session, Tests, command_line};
+use crate::cli::flags::command_line;
+use crate::cli::opening::Tests;
+use crate::cli::session::Session;
 
 /// More failures are listed, but not explained.
 const EXPLAINED: usize = 3;
@@ -75,13 +77,14 @@ impl Test {
         let (names, _) = session.solution_names(&self.programs)?;
         let mut tests = session.tests()?;
         session.points.check(tests.suite.entries.iter().map(|entry| &entry.name))?;
+        let inputs = if self.exports.are_wanted() { tests.suite.files().collect() } else { Vec::new() };
         tests.suite.select(&self.groups, &self.case)?;
         (tests.judge.rules.timer, tests.judge.rules.keep_evidence) = (self.timer, self.dialogue);
         let solutions = session.solutions(&self.programs)?;
         if let Some(algorithm) = self.sha {
             return print_digests(console, &tests, &solutions, algorithm, workers);
         }
-        let files = self.exports.create(&[], &session.builder, &session.points)?;
+        let files = self.exports.create(&inputs, &session.builder, &session.points)?;
 
         let width = tests.suite.entries.iter().map(|entry| entry.name.chars().count()).max().unwrap_or(0);
         let is_live = solutions.len() == 1 && tests.suite.layout == Layout::Pairs && !console.json;
@@ -105,10 +108,7 @@ impl Test {
             }
         }
         report.solutions.iter().for_each(|solution| console.print(&cases::summary(solution)));
-        let mut status = Status::of(report.solutions.iter().map(|solution| solution.verdict));
-        if report.solutions.iter().all(|solution| solution.verdict == Verdict::SKIP) {
-            console.note("no case was checked; add answers as NAME.ans, or use --oracle or --checker");
-        }
+        let mut status = Status::of_report(console, &report);
         if self.cross_check {
             session.builder.native = true;
             status = status.max(self.compare_with_native(&session, &tests, &solutions, &mut report)?);

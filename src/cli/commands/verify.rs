@@ -37,7 +37,7 @@ impl Verify {
         let found =
             verify::run(&workshop, session.package_rules(&package)?, time_is_given, &|event| console.observe(event))?;
         console.print(&report::verify::verification(&found));
-        super::bench::write_page(&session, self.html.as_ref(), &found.report.solutions, &found.report.meter)?;
+        super::bench::write_page(&session, self.html.as_ref(), &found.report)?;
         console.document(&found);
         Ok(match found.passed() {
             _ if !found.faults.is_empty()

@@ -13,7 +13,7 @@ use crate::cli::{Status, complain};
 
 /// An editor's save is several events, which are over by then.
 const SETTLE: Duration = Duration::from_millis(30);
-const DATA_AND_HEADERS: [&str; 8] = ["in", "ans", "out", "ok", "txt", "toml", "h", "hpp"];
+const DATA_AND_HEADERS: [&[&str]; 3] = [&["in", "txt", "toml"], &fuelrun::suite::ANSWERS, fuelrun::program::HEADERS];
 
 /// Calls `judge` now and after every change, until Ctrl-C.
 pub fn repeat(session: &Session, programs: &[String], judge: impl Fn() -> Result<Status>) -> Result<Status> {
@@ -36,7 +36,7 @@ pub fn repeat(session: &Session, programs: &[String], judge: impl Fn() -> Result
     }
     let matters = |path: &Path| {
         let is_data =
-            path.extension().is_some_and(|extension| DATA_AND_HEADERS.iter().any(|known| extension == *known));
+            path.extension().is_some_and(|extension| DATA_AND_HEADERS.concat().iter().any(|known| extension == *known));
         is_data
             || session.builder.is_source(path)
             || programs.iter().any(|program| program.file_name() == path.file_name())

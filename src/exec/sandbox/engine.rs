@@ -19,6 +19,13 @@ const LARGEST_IMAGE: u64 = 64 << 20;
 /// A worker alternates between a few programs, and a slot is cheapest for the one it last held.
 const SLOTS_PER_WORKER: u32 = 12;
 pub(super) const LARGEST_TABLE: usize = 1 << 17;
+pub(super) const FEATURES: WasmFeatures = WasmFeatures::WASM2
+    .union(WasmFeatures::EXCEPTIONS)
+    .union(WasmFeatures::EXTENDED_CONST)
+    .union(WasmFeatures::TAIL_CALL)
+    .union(WasmFeatures::WIDE_ARITHMETIC)
+    // Lowering leaves the function table 64-bit.
+    .union(WasmFeatures::MEMORY64);
 
 /// The engine that compiles and runs guests. One serves any number of programs.
 pub struct Sandbox {
@@ -92,21 +99,14 @@ impl Sandbox {
 }
 
 fn deterministic_config() -> Result<Config> {
-    let features = WasmFeatures::WASM2
-        | WasmFeatures::EXCEPTIONS
-        | WasmFeatures::EXTENDED_CONST
-        | WasmFeatures::TAIL_CALL
-        | WasmFeatures::WIDE_ARITHMETIC
-        // Lowering leaves the function table 64-bit.
-        | WasmFeatures::MEMORY64;
     let mut config = Config::new();
     config
         .wasm_features(WasmFeatures::all(), false)
-        .wasm_features(features, true)
+        .wasm_features(FEATURES, true)
+        .wasm_branch_hinting(true)
         .concurrency_support(false)
         .consume_fuel(true)
         .operator_cost(meter::operator_costs())
-        .cranelift_nan_canonicalization(true)
         .max_wasm_stack(CALL_STACK)
         .async_stack_size(CALL_STACK + (2 << 20))
         .memory_guaranteed_dense_image_size(LARGEST_IMAGE)
@@ -114,6 +114,10 @@ fn deterministic_config() -> Result<Config> {
         .wasm_backtrace_max_frames(40.try_into().ok())
         .generate_address_map(false)
         .native_unwind_info(false);
+    // With fuel, wasmtime turns this off lest hoisted work go unmetered. But Cranelift then sinks
+    // invariant work into loops, which is as unmetered and far more common; the backstop bounds both.
+    // SAFETY: the flag only moves pure instructions, and is on in wasmtime's default configuration.
+    unsafe { config.cranelift_flag_set("enable_licm", "true") };
     imitate_another_machine(&mut config)?;
     Ok(config)
 }

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use wasmtime::Memory;
+use wasmtime::{AsContextMut, Global, Memory};
 use wasmtime_wasi::p1::WasiP1Ctx;
 
-use super::Guest;
 use super::calls::{Descriptors, Region, Stdin};
 use super::files::Files;
 use super::memory::Account;
 use super::trap::Stop;
+use super::{Guest, meter};
 use crate::exec::{Clipped, Draw, Draws, Invocation, Sink, Watcher};
 use crate::{interrupt, platform};
 
@@ -29,6 +29,10 @@ pub(super) struct Host {
     pub stderr: (Clipped, Option<Watcher>),
     pub saw_end_of_input: bool,
     pub memory: Option<Memory>,
+    /// The guest's count of cache misses.
+    pub misses: Option<Global>,
+    /// Their cost when a clock was last read.
+    pub owed_for_misses: u64,
     pub account: Account,
     /// The most fuel that a run may use and still pass.
     pub budget: u64,
@@ -67,6 +71,8 @@ impl Host {
             stderr: (Clipped::default(), invocation.watch_stderr),
             saw_end_of_input: false,
             memory: None,
+            misses: None,
+            owed_for_misses: 0,
             account: Account::new(guest.layout, limits.memory),
             budget,
             rate: guest.rate,
@@ -95,6 +101,12 @@ impl Host {
     }
 }
 
+/// The fuel that a run owes for its cache misses so far, beside what wasmtime has counted.
+pub(super) fn cost_of_misses(mut store: impl AsContextMut<Data = Host>) -> u64 {
+    let count = store.as_context().data().misses.and_then(|global| global.get(&mut store).i64());
+    (count.unwrap_or(0) as u64).saturating_mul(meter::MISS * u64::from(meter::SAMPLING))
+}
+
 /// Ends a run that fuel fails to bound. It counts CPU time, so that load cannot set it off.
 #[derive(Clone)]
 pub(super) struct Backstop {
@@ -105,8 +117,8 @@ pub(super) struct Backstop {
 
 impl Backstop {
     fn new(budget_seconds: u64) -> Self {
-        // A chain of cache misses takes tens of times what its fuel says.
-        Self { allowed: Duration::from_secs(budget_seconds.min(1 << 32) * 40 + 40), started: None }
+        // `long double` takes tens of times what its fuel says.
+        Self { allowed: Duration::from_secs(budget_seconds.min(1 << 32) * 60 + 40), started: None }
     }
 
     /// Both sides of a conversation run on one thread.

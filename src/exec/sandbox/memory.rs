@@ -3,6 +3,7 @@
 use wasmtime::ResourceLimiter;
 
 use super::engine::LARGEST_TABLE;
+use super::huge_pages::HugePages;
 use super::meter;
 use super::trap::Stop;
 
@@ -32,12 +33,18 @@ pub(super) struct Account {
     pub stack: u64,
     /// Fuel that growth has cost since it was last charged.
     pub debt: u64,
+    pub pages: HugePages,
 }
 
 impl Account {
     pub fn new(layout: Layout, limit: u64) -> Self {
         let reserved = if layout == Layout::Lowered { STACK_SIZE - NULL_GUARD } else { 0 };
-        Self { limit, reserved, linear: None, stack: 0, debt: 0 }
+        Self { limit, reserved, linear: None, stack: 0, debt: 0, pages: HugePages::default() }
+    }
+
+    /// Takes note of where the memory lies. `reservation` is how large it can grow in place.
+    pub fn locate(&self, memory: &[u8], reservation: u64) {
+        self.pages.watch(&memory[self.reserved as usize..], reservation.saturating_sub(self.reserved) as usize);
     }
 
     /// Nothing is ever given back, so this is also the peak.
@@ -70,7 +77,10 @@ impl ResourceLimiter for Account {
             Some(linear) if linear != (current, maximum) => {
                 return if desired <= LARGEST_EXCEPTION_HEAP { Ok(true) } else { Err(Stop::MemoryLimit.into()) };
             }
-            Some(_) => self.debt += (desired - current) as u64 * meter::BYTE_GROWN,
+            Some(_) => {
+                self.debt += (desired - current) as u64 * meter::BYTE_GROWN;
+                self.pages.grow(desired - current);
+            }
             None => {}
         }
         self.linear = Some((desired, maximum));

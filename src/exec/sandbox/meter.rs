@@ -1,12 +1,84 @@
-//! What everything costs, in fuel. A simple arithmetic instruction is 4, so that a byte can be 1.
+//! What everything costs, in fuel. At a compiled language's rate, 11 is about a processor's cycle.
+//!
+//! The prices are fitted to `benches/programs/fit` and judged on `benches/programs/check`.
 
+use wasm_encoder::{HeapType, InstructionSink};
 use wasmtime::OperatorCost;
 
 /// Fuel differs between patch releases, so this is pinned exactly in Cargo.toml.
 const WASMTIME: &str = "48.0.12";
 /// Raised whenever a change to module rewriting or to the host calls alters fuel or memory.
-pub const REVISION: u32 = 1;
+const REVISION: u32 = 2;
 
+/// The prices of operators. `rewrite::price` says which applies where.
+#[derive(Debug)]
+pub(super) struct Prices {
+    pub integer: u32,
+    pub vector: u32,
+    pub multiply: u32,
+    pub divide: u32,
+    /// A compiler makes multiplications of it.
+    pub divide_by_constant: u32,
+    pub float: u32,
+    /// Also a square root.
+    pub float_divide: u32,
+    pub load: u32,
+    pub scattered_load: u32,
+    /// A load that the next iteration waits for.
+    pub chased_load: u32,
+    pub store: u32,
+    pub select: u32,
+    pub select_on_data: u32,
+    pub jump: u32,
+    pub branch: u32,
+    /// With the mispredictions that such a branch has on average.
+    pub branch_on_arithmetic: u32,
+    pub branch_on_memory: u32,
+    /// One whose rarer way is known, and pays for the misprediction.
+    pub one_sided_branch_on_memory: u32,
+    pub branch_in_interpreter: u32,
+    pub misprediction: u32,
+    /// The end of a counted loop, which is often foreseen.
+    pub counted_exit: u32,
+    pub switch: u32,
+    pub call: u32,
+    pub indirect_call: u32,
+    /// Besides 1 for each byte.
+    pub bulk: u32,
+}
+
+pub(super) const PRICES: Prices = Prices {
+    integer: 2,
+    vector: 11,
+    multiply: 8,
+    divide: 112,
+    divide_by_constant: 34,
+    float: 4,
+    float_divide: 54,
+    load: 2,
+    scattered_load: 9,
+    chased_load: 44,
+    store: 3,
+    select: 3,
+    select_on_data: 12,
+    jump: 2,
+    branch: 4,
+    branch_on_arithmetic: 22,
+    branch_on_memory: 52,
+    one_sided_branch_on_memory: 12,
+    branch_in_interpreter: 8,
+    misprediction: 128,
+    counted_exit: 32,
+    switch: 38,
+    call: 38,
+    indirect_call: 74,
+    bulk: 256,
+};
+
+/// A load that misses the cache while others go on.
+pub(super) const MISS: u64 = 290;
+/// The model of the cache follows one line in this many.
+pub(super) const SAMPLING: u32 = 64;
 /// A call that the kernel would answer without being entered, such as reading a clock.
 pub(super) const QUICK_CALL: u64 = 3_000;
 /// Any other call.
@@ -16,47 +88,39 @@ pub(super) const BYTE_MOVED: u64 = 4;
 /// Each byte of entropy.
 pub(super) const BYTE_DRAWN: u64 = 40;
 /// Each byte by which the heap or the stack grows, for the page faults.
-pub(super) const BYTE_GROWN: u64 = 8;
+pub(super) const BYTE_GROWN: u64 = 10;
 /// Throwing an exception.
 pub(super) const THROW: u64 = 60_000;
 
-/// Weighs an operator by its name in wasmparser.
-fn weight(name: &str) -> u8 {
-    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    let is_float = name.starts_with('F');
-    match name {
-        "Nop" | "Drop" | "Block" | "Loop" | "Unreachable" | "Else" | "End" | "TryTable" => 0,
-        // Registers, immediates and conversions that a processor has no instruction for.
-        _ if has(&["Local", "Const", "I32WrapI64", "I64ExtendI32U", "Reinterpret"]) => 0,
-        "Br" | "Return" => 2,
-        "BrIf" | "If" => 8,
-        "BrTable" => 40,
-        "Call" | "ReturnCall" => 40,
-        "CallIndirect" | "ReturnCallIndirect" => 80,
-        "MemoryCopy" | "MemoryFill" | "MemoryInit" | "MemoryGrow" | "Throw" | "ThrowRef" => 255,
-        _ if has(&["Load", "Store"]) => 8,
-        _ if has(&["Sqrt"]) => 120,
-        _ if has(&["Div", "Rem"]) && is_float => 60,
-        _ if has(&["Div", "Rem"]) => 36,
-        _ if has(&["Mul"]) || is_float => 10,
-        _ => 4,
-    }
-}
+/// An operator's price depends on where it stands, which wasmtime's table cannot express. So the
+/// table weighs only three operators that compile to nothing, and each stretch of code is given as
+/// many of those as it costs.
+const MARKERS: [u8; 3] = [1, 8, 56];
 
 pub(super) fn operator_costs() -> OperatorCost {
     let mut costs = OperatorCost::new();
-    macro_rules! weigh {
+    macro_rules! clear {
         ($(@$proposal:ident $name:ident $({ $($field:ident: $kind:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
-            $(costs.$name = weight(stringify!($name));)*
+            $(costs.$name = 0;)*
         };
     }
-    wasmparser::for_each_operator!(weigh);
+    wasmparser::for_each_operator!(clear);
+    [costs.Nop, costs.RefNull, costs.RefIsNull] = MARKERS;
     costs
+}
+
+/// Writes markers that cost `fuel` together, and leave the stack as it is.
+pub(super) fn write_charge(code: &mut InstructionSink, fuel: u32) {
+    let [small, medium, test] = MARKERS.map(u32::from);
+    let large = medium + test;
+    (0..fuel / large).for_each(|_| _ = code.ref_null(HeapType::FUNC).ref_is_null().drop());
+    (0..fuel % large / medium).for_each(|_| _ = code.ref_null(HeapType::FUNC).drop());
+    (0..fuel % medium / small).for_each(|_| _ = code.nop());
 }
 
 /// Names the engine and these costs.
 pub fn name() -> String {
-    let host = [QUICK_CALL, SYSTEM_CALL, BYTE_MOVED, BYTE_DRAWN, BYTE_GROWN, THROW];
-    let costs = blake3::hash(format!("{REVISION} {host:?} {:?}", operator_costs()).as_bytes());
+    let host = [MISS, SAMPLING.into(), QUICK_CALL, SYSTEM_CALL, BYTE_MOVED, BYTE_DRAWN, BYTE_GROWN, THROW];
+    let costs = blake3::hash(format!("{REVISION} {host:?} {PRICES:?} {MARKERS:?}").as_bytes());
     format!("wasmtime-{WASMTIME} costs-{}", &costs.to_hex()[..8])
 }

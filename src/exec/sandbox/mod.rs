@@ -11,6 +11,7 @@ mod calls;
 mod engine;
 mod files;
 mod host;
+mod huge_pages;
 mod memory;
 pub mod meter;
 mod pipe;

@@ -7,9 +7,10 @@ use std::task::{Context, Poll, Waker};
 use wasmtime::{Instance, Store, Trap};
 
 use super::calls::{self, Stdin};
-use super::host::{Backstop, CHECK_INTERVAL, Host};
+use super::host::{self, Backstop, CHECK_INTERVAL, Host};
 use super::pipe::Pipe;
-use super::{Guest, trap};
+use super::rewrite::MISSES;
+use super::{Guest, Layout, trap};
 use crate::Result;
 use crate::exec::{Cost, Ending, Input, Invocation, Outcome, Sink};
 
@@ -34,6 +35,11 @@ impl<'a> Run<'a> {
         let instance = self.guest.ready.instantiate_async(&mut self.store).await?;
         self.instance = Some(instance);
         self.store.data_mut().memory = instance.get_memory(&mut self.store, "memory");
+        self.store.data_mut().misses =
+            instance.get_global(&mut self.store, MISSES).filter(|_| self.guest.layout == Layout::Lowered);
+        if let Some(memory) = self.store.data().memory {
+            self.store.data().account.locate(memory.data(&self.store), self.store.engine().get_memory_reservation());
+        }
         if self.measure {
             calls::start_measuring(&mut self.store, instance);
         }
@@ -46,22 +52,27 @@ impl<'a> Run<'a> {
     /// Calls `entry`, with nobody to talk to.
     pub fn call_alone(&mut self, entry: &str) -> wasmtime::Result<()> {
         let mut backstop = self.store.data().backstop.clone();
+        let pages = self.store.data().account.pages.clone();
         let mut call = pin!(self.call(entry));
         loop {
             if let Poll::Ready(result) = advance(call.as_mut(), &mut backstop) {
                 return result;
             }
+            pages.paused();
         }
     }
 
     pub fn finish(mut self, result: wasmtime::Result<()>) -> Result<(Outcome, Box<dyn Sink>)> {
         let host = self.store.data();
+        host.account.pages.release();
         let (budget, memory) = (host.budget, host.account.used());
         let used = match self.instance {
             Some(_) => (budget + 1 - self.store.get_fuel()?).saturating_add(host.account.debt),
             None => 0,
         };
         let measured = self.measure.then(|| calls::finish_measuring(&mut self.store, used));
+        // Left out of what is measured, where the step at the cache's size would pass for a higher complexity.
+        let used = used.saturating_add(host::cost_of_misses(&mut self.store));
         let mut host = self.store.into_data();
         let stderr = std::mem::take(&mut host.stderr.0).into_text();
         // The depth at which wasmtime's own stack ends differs between machines.

@@ -53,9 +53,11 @@ pub(super) fn ending(error: wasmtime::Error, host: &Host, stderr: &str) -> Resul
             let (_, panic) = stderr.rsplit_once(" panicked at ").unwrap_or_default();
             format!("panic at {}", panic.lines().take(2).collect::<Vec<_>>().join(" "))
         }
+        (Some(Stop::Failed(6)), _) => "a timer's signal, which has no handler".into(),
         (Some(Stop::Failed(_)), _) => "aborted".into(),
         (_, Some(trap)) => describe(trap),
         _ if error.is::<ThrownException>() => "uncaught exception".into(),
+        _ if error.is::<wiggle::GuestError>() => "a system call with an invalid argument".into(),
         _ => return Err(error.into()),
     };
     let cause: String = cause.chars().take(300).collect();

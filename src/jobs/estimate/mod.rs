@@ -55,6 +55,18 @@ pub struct Estimate {
     pub marked: bool,
     /// Why the sizes end where they do.
     pub stopped: String,
+    /// Whose fault it is, if not one size could be measured.
+    #[serde(skip)]
+    pub blame: Option<Party>,
+}
+
+/// One of the two programs of an estimate.
+#[derive(Clone, Copy, Debug)]
+pub enum Party {
+    /// The one that makes the inputs.
+    Generator,
+    /// The one that is measured.
+    Solution,
 }
 
 /// Makes inputs by size, each once however many solutions use it.
@@ -69,20 +81,21 @@ type Slot = Arc<OnceLock<Result<Bytes, Stop>>>;
 
 /// Why a size gave no point.
 #[derive(Clone)]
-enum Stop {
-    /// Larger sizes would cost more still.
-    Budget(String),
-    /// A larger size may work.
-    Failure(String),
+struct Stop {
+    party: Party,
+    reason: String,
+    /// Larger sizes would cost more still, whereas after a failure they may work.
+    is_budget: bool,
 }
 
-fn stop(who: &str, n: u64, outcome: &crate::exec::Outcome) -> Stop {
-    match outcome.ending {
-        Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit => {
-            Stop::Budget(format!("{who} reached its budget at n = {n}"))
-        }
-        _ => Stop::Failure(format!("{who} failed at n = {n}: {}", describe(outcome))),
-    }
+fn stop(party: Party, n: u64, outcome: &crate::exec::Outcome) -> Stop {
+    let who = ["the generator", "the solution"][party as usize];
+    let is_budget = matches!(outcome.ending, Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit);
+    let reason = match is_budget {
+        true => format!("{who} reached its budget at n = {n}"),
+        false => format!("{who} failed at n = {n}: {}", describe(outcome)),
+    };
+    Stop { party, reason, is_budget }
 }
 
 impl<'a> Inputs<'a> {
@@ -104,8 +117,10 @@ impl<'a> Inputs<'a> {
             };
             match self.generator.capture(&invocation, Bytes::new()) {
                 Ok((outcome, input)) if outcome.ending == Ending::Success => Ok(input),
-                Ok((outcome, _)) => Err(stop("the generator", n, &outcome)),
-                Err(error) => Err(Stop::Budget(failure.insert(error).to_string())),
+                Ok((outcome, _)) => Err(stop(Party::Generator, n, &outcome)),
+                Err(error) => {
+                    Err(Stop { party: Party::Generator, reason: failure.insert(error).to_string(), is_budget: true })
+                }
             }
         });
         failure.map_or_else(|| Ok(input.clone()), Err)
@@ -150,12 +165,12 @@ pub fn run(
                 blake3::hash(&input),
                 cost.marked,
             )),
-            None => Err(stop("the solution", n, &outcome)),
+            None => Err(stop(Party::Solution, n, &outcome)),
         })
     };
     let (mut runs, mut stopped, mut failures) =
         (Vec::new(), format!("n = {LARGEST_SIZE} is the largest size tried"), 0);
-    let mut cap = None;
+    let (mut cap, mut blame) = (None, None);
     observer(Event::Started("measuring", None));
     in_order(workers, sizes(), measure, |result| {
         observer(Event::Stepped);
@@ -166,18 +181,19 @@ pub fn run(
                 cap = first_capped(&runs);
                 if cap.is_some() { STOP } else { GO_ON }
             }
-            Err(Stop::Budget(reason)) => {
-                stopped = reason;
+            Err(Stop { party, reason, is_budget: true }) => {
+                (stopped, blame) = (reason, Some(party));
                 STOP
             }
             // Many programs do not work for the smallest sizes, or for odd ones.
-            Err(Stop::Failure(reason)) => {
-                failures += 1;
+            Err(Stop { party, reason, is_budget: false }) => {
+                (failures, blame) = (failures + 1, Some(party));
                 stopped = if failures == 1 || runs.is_empty() { reason } else { stopped.clone() };
                 if failures < if runs.is_empty() { 30 } else { 3 } { GO_ON } else { STOP }
             }
         }
     })?;
+    let blame = blame.filter(|_| runs.is_empty());
     if let Some(cap) = cap {
         stopped = match runs[cap].0.n {
             _ if cap == 0 => "the input does not grow with n: the generator ignores or caps it".into(),
@@ -189,7 +205,14 @@ pub fn run(
     let repeats = runs.windows(2).take_while(|pair| pair[0].1 == pair[1].1).count();
     let marked = runs.last().is_some_and(|run| run.2);
     let points: Vec<_> = runs.iter().skip(repeats).filter(|run| run.2 == marked).map(|run| run.0).collect();
-    Ok(Estimate { time: fit::time(&points, &stopped), space: fit::space(&points, &stopped), points, marked, stopped })
+    Ok(Estimate {
+        time: fit::time(&points, &stopped),
+        space: fit::space(&points, &stopped),
+        points,
+        marked,
+        stopped,
+        blame,
+    })
 }
 
 /// The first run of a stretch over which n has grown fourfold and the input has not.

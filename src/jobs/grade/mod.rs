@@ -43,6 +43,7 @@ impl Judgement {
 
     fn may_not_recur(&self) -> bool {
         self.verdict == Verdict::JE
+            || self.cases.iter().any(|case| case.verdict == Verdict::TLE && case.cost.fuel.is_none())
             || self.detail.as_ref().is_some_and(|detail| detail.starts_with(program::OUT_OF_TIME))
     }
 
@@ -51,7 +52,7 @@ impl Judgement {
         let solution = match builder.follow(String::new(), blueprint).map(|program| program.built) {
             Ok(Ok(solution)) => solution,
             Ok(Err(message)) => return Ok(Self::without_cases(Verdict::CE, message)),
-            Err(Error::Invalid(reason)) => {
+            Err(Error::Invalid(reason) | Error::Toolchain(reason)) => {
                 return Ok(Self::without_cases(Verdict::JE, reason.trim_start_matches(": ").into()));
             }
             Err(error) => return Err(error),

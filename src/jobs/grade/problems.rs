@@ -80,22 +80,34 @@ pub(super) struct Listed {
 
 /// The problems that were used last, up to a bound on their bytes.
 #[derive(Default)]
-pub(super) struct Recent(Mutex<VecDeque<(String, usize, Arc<Problem>)>>);
+pub(super) struct Recent(Mutex<VecDeque<(String, usize, Slot)>>);
+
+/// Locked while its problem is loaded, so that only those who want that one wait.
+type Slot = Arc<Mutex<Option<Arc<Problem>>>>;
 
 impl Recent {
     const MOST: (usize, usize) = (256, 64 << 20);
 
     pub fn get_or_load<E>(&self, digest: &str, load: impl FnOnce() -> Result<Problem, E>) -> Result<Arc<Problem>, E> {
+        let slot = self.bring_forward(digest, None);
+        let mut slot = slot.lock().unwrap();
+        if let Some(problem) = &*slot {
+            return Ok(problem.clone());
+        }
+        let problem = slot.insert(Arc::new(load()?));
+        self.bring_forward(digest, Some(problem.size()));
+        Ok(problem.clone())
+    }
+
+    fn bring_forward(&self, digest: &str, size: Option<usize>) -> Slot {
         let mut recent = self.0.lock().unwrap();
-        let entry = match recent.iter().position(|(known, ..)| known == digest).and_then(|place| recent.remove(place)) {
-            Some(entry) => entry,
-            None => load().map(|problem| (digest.into(), problem.size(), Arc::new(problem)))?,
-        };
+        let known = recent.iter().position(|(known, ..)| known == digest).and_then(|place| recent.remove(place));
+        let (digest, known_size, slot) = known.unwrap_or_else(|| (digest.into(), 0, Slot::default()));
         while recent.len() >= Self::MOST.0 || recent.iter().map(|(_, size, _)| size).sum::<usize>() > Self::MOST.1 {
             recent.pop_back();
         }
-        recent.push_front(entry);
-        Ok(recent[0].2.clone())
+        recent.push_front((digest, size.unwrap_or(known_size), slot.clone()));
+        slot
     }
 }
 

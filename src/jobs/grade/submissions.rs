@@ -56,7 +56,7 @@ pub(super) struct Line {
 pub(super) fn lines(path: &Path) -> Result<impl Iterator<Item = Line> + Send + use<>> {
     let mut file = BufReader::new(File::open(path).at("read", path)?);
     let start = file.fill_buf().at("read", path)?;
-    if start.starts_with(&[0xff, 0xfe]) || start.starts_with(&[0xfe, 0xff]) {
+    if crate::program::is_utf16(start) {
         return Err(invalid!("{} is saved as UTF-16; save it as UTF-8", path.display()));
     }
     if start.trim_ascii_start().starts_with(b"[") {

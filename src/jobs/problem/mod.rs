@@ -168,9 +168,8 @@ impl<'a> Problem<'a> {
             (Some(count), Some(generator)) => {
                 judge.oracle = Some(variant(&script, "default", &[], "default"))
                     .filter(|oracle| !description.judged && oracle.built.is_ok());
-                for case in self.generated(generator, count, request.seed, &judge)? {
-                    cases.push(judge.prepare(case)?);
-                }
+                let generated = self.generated(generator, count, request.seed, &judge)?;
+                cases.extend(super::parallel::map(workers, generated.into_iter(), |case| judge.prepare(case))?);
                 let only_runs =
                     judge.oracle.take().is_some() && solutions.iter().any(|solution| solution.name == "default");
                 notes.extend(only_runs.then(|| "with no JUDGE_FUNC, `default` gives the generated answers, so those cases show only that it runs".into()));
@@ -231,9 +230,9 @@ impl<'a> Problem<'a> {
             .enumerate()
             .filter(|(index, case)| case.group == GENERATED && !case.input.is_empty() && has_failed(*index));
         let failing_inputs: Vec<_> = failing.map(|(_, case)| (case.name.clone(), case.input.clone())).collect();
+        let mut names = (1..).map(|number| format!("{}_failed_{number}", self.name));
         for (_, input) in failing_inputs.iter().filter(|_| request.save_failed) {
-            let names = (1..).map(|number| format!("{}_failed_{number}", self.name));
-            let name = save(&self.folder.tests, names, &crate::judge::tidy(input.to_vec()), None)?;
+            let name = save(&self.folder.tests, &mut names, &crate::judge::tidy(input.to_vec()), None)?;
             notes.push(format!("saved {}/{name}.in", self.folder.tests.display()));
         }
         Ok(Ok(ProblemResult {

@@ -76,6 +76,9 @@ pub struct Finding {
     /// The reason for the verdict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// What the brute solution took, which counts as effort in shrinking.
+    #[serde(skip)]
+    pub brute_seconds: f64,
     /// How many tokens the round's input had, if this is a smaller one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shrunk_from: Option<usize>,
@@ -193,6 +196,7 @@ impl Stress<'_> {
             expected,
             actual,
             detail,
+            brute_seconds: case.oracle_seconds,
             shrunk_from: None,
             result,
         })

@@ -14,7 +14,7 @@ pub fn save(folder: &Path, names: impl Iterator<Item = String>, input: &[u8], an
         tests.open_with(name, cap_std::fs::OpenOptions::new().write(true).create_new(true))?.write_all(bytes)
     };
     for name in
-        names.filter(|name| !["ans", "out", "ok"].iter().any(|extension| tests.exists(format!("{name}.{extension}"))))
+        names.filter(|name| !crate::suite::ANSWERS.iter().any(|extension| tests.exists(format!("{name}.{extension}"))))
     {
         match write(format!("{name}.in"), input) {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => {}

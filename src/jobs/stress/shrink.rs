@@ -69,7 +69,7 @@ impl Search<'_> {
     }
 
     fn adopt(&mut self, finding: Finding) -> bool {
-        self.seconds += finding.result.cost.seconds.unwrap_or(1.0);
+        self.seconds += finding.result.cost.seconds.unwrap_or(1.0) + finding.brute_seconds;
         // Another kind of failure may be another fault.
         let still_fails = finding.verdict == self.best.verdict;
         if still_fails {
@@ -132,7 +132,11 @@ impl Search<'_> {
             self.seconds += fuel as f64 / 4e10;
             match finding {
                 Some(finding) if size(&finding.input) < size(&self.best.input) => _ = self.adopt(finding),
-                finding => self.seconds += finding.and_then(|finding| finding.result.cost.seconds).unwrap_or(0.0),
+                finding => {
+                    self.seconds += finding
+                        .and_then(|finding| Some(finding.result.cost.seconds? + finding.brute_seconds))
+                        .unwrap_or(0.0)
+                }
             }
             if self.seconds < MOST_SECONDS / 2.0 { GO_ON } else { STOP }
         })

@@ -41,9 +41,10 @@ pub(super) fn simplify(search: &mut Search) -> Result<()> {
 fn shorten_lists(search: &mut Search) -> Result<()> {
     let mut index = 0;
     while index < search.draws.len() && !search.is_spent() {
-        let (mut tape, length) = (values(search), search.draws.len());
+        let length = search.draws.len();
         // A count is seldom larger than the tape that follows it.
-        if (1..=length as u64).contains(&tape[index]) {
+        if (1..=length as u64).contains(&search.draws[index].value) {
+            let mut tape = values(search);
             tape[index] -= 1;
             let (adopted, made) = search.replay(tape)?;
             if made < length {
@@ -85,6 +86,9 @@ fn remove_elements(search: &mut Search, count: usize, saved: usize) -> Result<()
 
 fn delete_runs(search: &mut Search) -> Result<()> {
     for run in runs(search.draws.len()) {
+        if search.is_spent() {
+            break;
+        }
         while run.end <= search.draws.len() && attempt(search, |tape| drop(tape.drain(run.clone())))? {}
     }
     Ok(())

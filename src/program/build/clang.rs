@@ -6,16 +6,19 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument};
+use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument, c_libraries};
 use super::{Built, Failure, gcc_isms};
 use crate::program::runtime::Runtime;
 use crate::program::sources::pattern;
 use crate::program::{Builder, Language, Progress, Sources};
 use crate::{At, Result};
 
-/// An endless loop stays one and a null pointer is really followed, as with gcc.
+/// As with gcc, an endless loop stays one, a null pointer is really followed, and a search or a sum
+/// is not replaced by a formula. Unrolling spreads the cost of each loop's fuel check.
 pub(super) const FLAGS: &str = "-fwasm-exceptions -mllvm -wasm-use-legacy-eh=false -mllvm -wasm-enable-sjlj \
-    -fno-finite-loops -fno-delete-null-pointer-checks -fno-crash-diagnostics -fno-color-diagnostics -w";
+    -fno-finite-loops -fno-delete-null-pointer-checks -fno-crash-diagnostics -fno-color-diagnostics -w \
+    -mllvm -replexitval=unusedindvarinloop -mllvm -unroll-partial-threshold=200 -mllvm -unroll-max-count=8 \
+    -mllvm -force-target-max-vector-interleave=4";
 
 struct Clang<'a> {
     builder: &'a Builder,
@@ -123,14 +126,6 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
     let mut clang = Clang::new(builder, runtime, language, sources)?;
     let mut link = clang.stage.command(clang.zig.join("zig"));
     link.arg("wasm-ld").args(LINK_FLAGS.split_whitespace()).arg("-o").arg(clang.stage.output("linked"));
-    let libraries = clang
-        .runtimes
-        .iter()
-        .flat_map(|runtime| ["libstdc++.a", "libc.a", "librt.a"].map(|name| runtime.join("lib").join(name)));
-    let libraries: Vec<_> = libraries.filter(|path| path.exists()).collect();
-    if runtime == Runtime::Cpp {
-        link.arg("--undefined=__fuelrun_catch_all");
-    }
     let mut has_main = false;
     let built = sources.units.iter().try_for_each(|unit| {
         let object = format!("{}.o", unit.replace('/', "_"));
@@ -142,7 +137,10 @@ pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, so
             .any(|main| memchr::memmem::find(&symbols, main.as_bytes()).is_some());
         Ok(())
     });
-    link.args(libraries);
+    if runtime == Runtime::Cpp {
+        link.arg("--undefined=__fuelrun_catch_all").arg(clang.runtimes[0].join("lib/libstdc++.a"));
+    }
+    link.args(c_libraries(&builder.runtime(Runtime::C)?));
     match built.and_then(|()| clang.stage.run(link)) {
         // Start-up refers to both forms weakly, so the linker does not mind having neither.
         Ok(()) if !has_main => Err(Failure::Rejected(format!(

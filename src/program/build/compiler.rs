@@ -1,7 +1,7 @@
 //! Runs a compiler on a stranger's source: in a folder with nothing but the program, under limits,
 //! and seeing no other file.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -14,14 +14,20 @@ use crate::exec::{Clipped, Ending, Input, Limits};
 use crate::platform::{Confinement, Restrictions};
 use crate::program::sources::MOST_PARENTS;
 use crate::program::{Builder, Sources};
-use crate::{At, Result};
+use crate::{At, Error, Result};
 
 /// For everything that clang compiles. Short copies stay in the guest: see `runtimes/c/src/bytes.c`.
 pub const TARGET_FLAGS: &str =
-    "--target=wasm64-unknown-unknown -nostdinc -msimd128 -mno-bulk-memory-opt -D__linux__ -D__unix__";
+    "--target=wasm64-unknown-unknown -nostdinc -msimd128 -mno-bulk-memory -mno-bulk-memory-opt -D__linux__ -D__unix__";
 /// The stack's size is `sandbox::STACK_SIZE`. The initial heap spares small runs any growth.
 pub const LINK_FLAGS: &str = "-mwasm64 --fatal-warnings --stack-first -z stack-size=536870912 --max-memory=4294967296 \
     --initial-heap=196608 --strip-debug --export=__fuelrun_heap";
+
+/// The linker's arguments for the C runtime that lies in `folder`.
+pub(super) fn c_libraries(folder: &Path) -> [OsString; 5] {
+    let library = |name| folder.join("lib").join(name).into();
+    ["--whole-archive".into(), library("always.a"), "--no-whole-archive".into(), library("libc.a"), library("librt.a")]
+}
 
 /// How the message starts that another try, or another machine, might not give.
 pub const OUT_OF_TIME: &str = "the compiler took more than";
@@ -86,6 +92,11 @@ impl<'a> Stage<'a> {
             Ending::TimeLimit => format!("{OUT_OF_TIME} {time:?}; --compile-time-limit allows more"),
             Ending::MemoryLimit => format!("the compiler needed more than {} MiB", MEMORY >> 20),
             Ending::OutputLimit => format!("the compiler wrote more than {} MiB", OUTPUT >> 20),
+            Ending::Crash(signal) if signal.contains("SIGKILL") => {
+                return Err(
+                    Error::Toolchain("the compiler was killed, as when the machine runs out of memory".into()).into()
+                );
+            }
             _ => self.without_paths(stdout.into_text() + &outcome.stderr),
         };
         // The compiler's word for it could be a quotation from the source, so the disk is asked.

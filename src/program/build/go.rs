@@ -33,7 +33,7 @@ pub(super) fn find(builder: &Builder) -> Result<Go> {
             go.version.split(|symbol: char| !symbol.is_ascii_digit()).filter_map(|part| part.parse::<u32>().ok()).nth(1)
         };
         found.filter(|go| minor(go) >= Some(21)).ok_or_else(|| {
-            Error::Setup("Go programs need Go 1.21 or later on PATH; run `micromamba install -c conda-forge go`, or get it from go.dev/dl".into())
+            Error::Toolchain("Go programs need Go 1.21 or later on PATH; run `micromamba install -c conda-forge go`, or get it from go.dev/dl".into())
         })
     })
 }

@@ -106,8 +106,7 @@ impl Builder {
     pub fn build(&self, name: String, language: &Language, sources: &Sources) -> Result<Program> {
         let identity = self.identity(language, sources)?;
         let blueprint = Some(Arc::new(Blueprint::new(language, sources.clone())));
-        let is_utf16 = sources.files[sources.main()].starts_with(&[0xff, 0xfe])
-            || sources.files[sources.main()].starts_with(&[0xfe, 0xff]);
+        let is_utf16 = super::is_utf16(&sources.files[sources.main()]);
         let built = match &language.sandbox {
             _ if sources.size() > MOST_SOURCE => {
                 Err(Failure::Rejected(format!("the source is too large: the limit is {} MiB", MOST_SOURCE >> 20)))
@@ -179,9 +178,10 @@ impl Builder {
     fn finish(&self, wasm: Vec<u8>, layout: Layout) -> Built<Vec<u8>> {
         rewrite::check_limits(&wasm)?;
         match layout {
-            Layout::Opaque => Ok(wasm),
+            Layout::Opaque => Ok(rewrite::meter(&wasm)?),
             Layout::Lowered => {
-                rewrite::snapshot(self.sandbox()?, &rewrite::lower(&wasm)?, None).map_err(Failure::blaming_program)
+                rewrite::snapshot(self.sandbox()?, &rewrite::lower(&wasm, rewrite::Role::Program)?, None)
+                    .map_err(Failure::blaming_program)
             }
         }
     }

@@ -86,7 +86,7 @@ fn expand(
     }
     if let Some(program) = words.first_mut().filter(|program| !program.contains('/')) {
         let found = which::which(&program).map_err(|_| {
-            Error::Setup(format!("{} needs `{program}`, which is not on PATH; install it", language.name))
+            Error::Toolchain(format!("{} needs `{program}`, which is not on PATH; install it", language.name))
         })?;
         *program = found.to_string_lossy().into();
     }

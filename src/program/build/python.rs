@@ -135,8 +135,8 @@ pub fn finish_runtime(builder: &Builder, out: &Path) -> Result<()> {
         files.extend(bytecode);
         Ok(mount(files.clone()))
     };
-    let lowered =
-        rewrite::lower(&fs::read(&wasm).at("read", &wasm)?).map_err(|error| Error::Setup(error.to_string()))?;
+    let lowered = rewrite::lower(&fs::read(&wasm).at("read", &wasm)?, rewrite::Role::Interpreter)
+        .map_err(|error| Error::Setup(error.to_string()))?;
     let snapshot = rewrite::snapshot(builder.sandbox()?, &lowered, Some(&mut compile_library))?;
     fs::write(&wasm, snapshot).at("write", &wasm)?;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::compiler::{LINK_FLAGS, Stage, as_argument};
+use super::compiler::{LINK_FLAGS, Stage, as_argument, c_libraries};
 use super::{Built, Failure, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
@@ -11,7 +11,7 @@ use crate::{At, Error, Result, platform};
 
 /// A standard library serves only the compiler that built it.
 pub const VERSION: &str = "1.95.0";
-pub(super) const FLAGS: &str = "--target=wasm64-unknown-unknown -Ctarget-feature=+simd128 -Ccodegen-units=1 -Awarnings --color=never -Clink-arg=--export=_start";
+pub(super) const FLAGS: &str = "--target=wasm64-unknown-unknown -Ctarget-feature=+simd128,-bulk-memory,-bulk-memory-opt -Ccodegen-units=1 -Awarnings --color=never -Clink-arg=--export=_start";
 
 /// The folder of a toolchain of the right version: the default one, or another of rustup's.
 pub fn rust_sysroot(builder: &Builder) -> Result<PathBuf> {
@@ -28,7 +28,7 @@ pub fn rust_sysroot(builder: &Builder) -> Result<PathBuf> {
             if is_right { ask(&["--print", "sysroot"]) } else { ask(&[&format!("+{VERSION}"), "--print", "sysroot"]) };
         sysroot.map(PathBuf::from).ok_or_else(|| {
             let found = found.as_deref().unwrap_or("none");
-            Error::Setup(format!("Rust in the sandbox needs rustc {VERSION}, and this machine has {found}; run `rustup toolchain install {VERSION} --component rust-src`, or use --native"))
+            Error::Toolchain(format!("Rust in the sandbox needs rustc {VERSION}, and this machine has {found}; run `rustup toolchain install {VERSION} --component rust-src`, or use --native"))
         })
     })
 }
@@ -46,8 +46,9 @@ pub(super) fn build(builder: &Builder, language: &Language, sources: &Sources) -
             .concat();
     let linker =
         entries(&toolchain.join("lib/rustlib"))?.map(|host| host.join("bin/rust-lld")).find(|path| path.exists());
-    let linker = linker
-        .ok_or_else(|| Error::Setup(format!("this rustc has no rust-lld; run `rustup toolchain install {VERSION}`")))?;
+    let linker = linker.ok_or_else(|| {
+        Error::Toolchain(format!("this rustc has no rust-lld; run `rustup toolchain install {VERSION}`"))
+    })?;
     let is_proconio =
         |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("libproconio-"));
     let proconio = entries(&runtime.join("host"))?.find(is_proconio).unwrap_or_default();
@@ -82,7 +83,7 @@ pub(super) fn build(builder: &Builder, language: &Language, sources: &Sources) -
         .arg(format!("-Clink-args={LINK_FLAGS}"))
         .arg("-o")
         .arg(stage.output("linked"));
-    command.args(["libc.a", "librt.a"].map(|name| format!("-Clink-arg={}", c.join("lib").join(name).display())));
+    command.args(c_libraries(&c).map(|word| format!("-Clink-arg={}", word.display())));
     match stage.run(command) {
         Err(Failure::Rejected(message))
             if ["arch", "unix", "target_feature", "asm"].iter().any(|sign| message.contains(sign)) =>

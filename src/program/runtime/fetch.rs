@@ -13,7 +13,7 @@ use crate::program::build::rust_sysroot;
 use crate::program::{Builder, Progress};
 use crate::{At, Error, Result, interrupt};
 
-const ZIG: &str = "ziglang==0.17.1";
+const ZIG_VERSION: &str = "0.17.1";
 /// The wheels for x86-64 and AArch64 Linux.
 const ZIG_SHA256: [&str; 2] = [
     "ea6cc5d87b033cf0aedfbc8f9549a908cae6c50ac31f1698188fa48a74524b54",
@@ -53,14 +53,21 @@ pub(super) fn zig(builder: &Builder, work: &Path) -> Result<()> {
         command.args(["-m", "pip"]).args(words).current_dir(work);
         run(command)
     };
-    pip(&["--version"]).map_err(|_| {
-        Error::Setup(
-            "fuelrun fetches its compiler with pip, which is missing; run `sudo apt install python3-pip`".into(),
-        )
-    })?;
-    pip(&["download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest=wheel", ZIG])?;
+    if pip(&["--version"]).is_err() {
+        // The wheel repacks this archive, and the runtime's digest is checked before anything in it runs.
+        let (machine, archive) = (std::env::consts::ARCH, work.join("zig.download"));
+        let address = format!("https://ziglang.org/download/{ZIG_VERSION}/zig-{machine}-linux-{ZIG_VERSION}.tar.xz");
+        download(&address, &archive).map_err(|error| {
+            Error::Setup(format!("{error}, or install pip, by which the compiler can be fetched too"))
+        })?;
+        unpack(&address, &mut File::open(&archive).at("read", &archive)?, None, &globs(ZIG_FILES), &work.join("out"))?;
+        return crate::platform::make_executable(&work.join("out/zig")).at("write in", work);
+    }
+    let requirement = format!("ziglang=={ZIG_VERSION}");
+    pip(&["download", "--quiet", "--no-deps", "--only-binary=:all:", "--dest=wheel", &requirement])
+        .map_err(|error| Error::Setup(without_traceback(&error.to_string())))?;
     let wheel = work.join("wheel").join(super::files_under(&work.join("wheel")).concat());
-    check_hash(&wheel, ZIG, &ZIG_SHA256)?;
+    check_hash(&wheel, &requirement, &ZIG_SHA256)?;
     let wanted = globs(ZIG_FILES);
     let mut archive =
         File::open(&wheel).and_then(|file| Ok(zip::ZipArchive::new(io::BufReader::new(file))?)).at("read", &wheel)?;
@@ -70,6 +77,26 @@ pub(super) fn zig(builder: &Builder, work: &Path) -> Result<()> {
         extract(&name, &mut entry, &wanted, &work.join("out"))?;
     }
     crate::platform::make_executable(&work.join("out/zig")).at("write in", work)
+}
+
+/// pip reports a full disk by a traceback, of which only the last line helps.
+fn without_traceback(message: &str) -> String {
+    match message.split_once("Traceback (most recent call last)") {
+        Some((start, rest)) => format!("{start}{}", rest.lines().last().unwrap_or_default()),
+        None => message.into(),
+    }
+}
+
+fn download(address: &str, to: &Path) -> Result<()> {
+    let response = ureq::get(address).call().map_err(|error| {
+        Error::Setup(format!(
+            "cannot download {address}: {error}; check the network, or use `fuelrun setup --import FILE`"
+        ))
+    })?;
+    File::create(to)
+        .and_then(|mut file| io::copy(&mut response.into_body().into_reader(), &mut file))
+        .at("download", address)
+        .map(drop)
 }
 
 /// Writes an archive's file under `to`, without its top folder, if it is wanted.
@@ -108,15 +135,7 @@ impl Source {
             interrupt::check()?;
             // Debian repacks some of these, so the hash differs. Nothing in them runs on this
             // machine, and the runtime's digest vouches for every byte that is used.
-            let response = ureq::get(&self.upstream).call().map_err(|error| {
-                Error::Setup(format!(
-                    "cannot download {}: {error}; check the network, or use `fuelrun setup --import FILE`",
-                    self.upstream
-                ))
-            })?;
-            File::create(&archive)
-                .and_then(|mut file| io::copy(&mut response.into_body().into_reader(), &mut file))
-                .at("download", &self.upstream)?;
+            download(&self.upstream, &archive)?;
             (&self.upstream, None)
         };
         unpack(name, &mut File::open(&archive).at("read", &archive)?, inner, &globs(&self.keep), &to)?;
@@ -149,7 +168,7 @@ pub(super) fn rust_source(builder: &Builder, work: &Path) -> Result<()> {
     if !library.exists() {
         let client = ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
         let missing = || {
-            Error::Setup(format!(
+            Error::Toolchain(format!(
                 "Rust in the sandbox needs the library's source; run `rustup component add rust-src --toolchain {version}`"
             ))
         };

@@ -95,7 +95,7 @@ impl Runtime {
                         .for_each(|folder| feed(folder, &mut key));
                 }
                 if runtime == Runtime::Python {
-                    key.update(super::build::LINK_FLAGS.as_bytes()).update(&meter::REVISION.to_le_bytes());
+                    key.update(super::build::LINK_FLAGS.as_bytes()).update(meter::name().as_bytes());
                 }
                 format!("{}-{:.12}", runtime.name(), key.finalize().to_hex())
             })

@@ -21,7 +21,9 @@ impl Builder {
             return Err(invalid!("no runtime is installed; run `fuelrun setup cpp python` first"));
         }
         let write = || -> std::io::Result<()> {
-            let partial = tempfile::NamedTempFile::new_in(std::path::absolute(file)?.parent().unwrap_or(file))?;
+            // Not with a temporary file's permissions, since others are to read it.
+            let partial = tempfile::Builder::new()
+                .make_in(std::path::absolute(file)?.parent().unwrap_or(file), |path| File::create_new(path))?;
             let mut archive = tar::Builder::new(zstd::Encoder::new(partial, 0)?);
             archive.mode(tar::HeaderMode::Deterministic);
             installed.iter().try_for_each(|(runtime, folder)| archive.append_dir_all(runtime.id(), folder))?;

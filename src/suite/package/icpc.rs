@@ -1,7 +1,6 @@
 //! An ICPC or Kattis package, in the legacy format or in 2025-09.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use cap_std::fs::Dir;
 use serde_norway::Value;
@@ -264,7 +263,10 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     Ok(Package {
         path: path.into(),
         data: Data::Ready(suite),
-        time_limit: limits["time_limit"].as_f64().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
+        time_limit: limits["time_limit"]
+            .as_f64()
+            .map(|seconds| super::time_limit(&path.join("problem.yaml"), seconds))
+            .transpose()?,
         memory_limit: Some((number(&limits["memory"], 2048.0) as u64) << 20),
         output_limit: Some((number(&limits["output"], 8.0) as u64) << 20),
         margins,

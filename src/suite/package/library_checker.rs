@@ -1,7 +1,6 @@
 //! A Library Checker problem: `info.toml`, generators, and the hashes of what they make.
 
 use std::path::Path;
-use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -70,8 +69,7 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     let info: Info = toml::from_str(&text("info.toml")?).map_err(|error| malformed(path.join("info.toml"), error))?;
     let hashes = serde_json::from_str(text("hash.json")?.trim_start_matches('\u{feff}'))
         .map_err(|error| malformed(path.join("hash.json"), error))?;
-    let time_limit =
-        Duration::try_from_secs_f64(info.timelimit).map_err(|error| malformed(path.join("info.toml"), error))?;
+    let time_limit = super::time_limit(&path.join("info.toml"), info.timelimit)?;
 
     let mut cases = Vec::new();
     for Tests { name, number } in &info.tests {

@@ -68,7 +68,7 @@ fn read(host: &mut Host, open: &mut Open, buffer: &mut [u8], cost: &mut u64) -> 
         }
         Target::Pipe(pipe) => pipe.state().read(buffer),
         Target::Stream(file) => {
-            while !platform::wait_for(&[file], None, Duration::from_millis(50)) {
+            while !platform::wait_for(&[file], Duration::from_millis(50)) {
                 interrupt::check().map_err(|error| Fault::Stop(error.into()))?;
             }
             file.read(buffer).map_err(|_| Errno::Io)?

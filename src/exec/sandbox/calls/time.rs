@@ -1,10 +1,10 @@
 //! Clocks that advance with fuel, and sleep that only advances them.
 
-use wasmtime::Linker;
+use wasmtime::{Caller, Linker};
 use wasmtime_wasi::p1::types::Errno;
 
-use super::{Answer, Call, WASI, define_calls};
-use crate::exec::sandbox::host::Host;
+use super::{Answer, Call, WASI, answer, define_calls};
+use crate::exec::sandbox::host::{Host, cost_of_misses};
 use crate::exec::sandbox::meter::{QUICK_CALL, SYSTEM_CALL};
 
 const BILLION: u64 = 1_000_000_000;
@@ -14,8 +14,9 @@ const SECONDS: u64 = 1 << 30;
 const MOST_SUBSCRIPTIONS: u32 = 1024;
 
 fn now(call: &Call, clock: u32) -> Answer<u64> {
-    let Host { seed, rate, slept, .. } = *call.host;
-    let running = (u128::from(call.used) * u128::from(BILLION) / u128::from(rate)) as u64;
+    let Host { seed, rate, slept, owed_for_misses, .. } = *call.host;
+    let running =
+        ((u128::from(call.used) + u128::from(owed_for_misses)) * u128::from(BILLION) / u128::from(rate)) as u64;
     // Programs seed themselves from any clock and at any resolution, so all of them vary.
     let since_boot = seed % SECONDS * BILLION + seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) % BILLION;
     match clock {
@@ -53,11 +54,15 @@ fn poll(call: &mut Call, subscriptions: u32, events: u32, count: u32) -> Answer<
 }
 
 pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
+    linker.func_wrap(
+        WASI,
+        "clock_time_get",
+        |mut caller: Caller<'_, Host>, clock: u32, _precision: u64, out: u32| {
+            caller.data_mut().owed_for_misses = cost_of_misses(&mut caller);
+            answer(&mut caller, QUICK_CALL, |call| call.memory.put_words(out, &[now(call, clock)?]))
+        },
+    )?;
     define_calls! { linker, WASI, QUICK_CALL;
-        clock_time_get(call, clock: u32, _precision: u64, out: u32) {
-            let time = now(call, clock)?;
-            call.memory.put_words(out, &[time])
-        }
         clock_res_get(call, clock: u32, out: u32) {
             now(call, clock)?;
             call.memory.put_words(out, &[1])

@@ -48,7 +48,7 @@ pub fn check_limits(wasm: &[u8]) -> Rewritten<()> {
     let mut tangle = 0;
     for (parameters, body) in Functions::read(wasm)?.defined {
         at_most(body.as_bytes().len(), LARGEST_FUNCTION, "bytes in one function")?;
-        let mut locals = u64::from(parameters);
+        let mut locals = parameters.len() as u64;
         for group in body.get_locals_reader()? {
             locals += u64::from(group?.0);
         }

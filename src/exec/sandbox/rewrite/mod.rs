@@ -1,14 +1,25 @@
 //! What is done to a module before it is compiled.
 
+mod body;
+mod cache_model;
+mod flow;
+mod inline;
+mod kind;
 mod limits;
 mod lower;
+mod nan;
+mod price;
 mod snapshot;
+mod unroll;
+
+use std::sync::Arc;
 
 use wasm_encoder::{RawSection, reencode};
 use wasmparser::{Parser, Payload};
 
+pub(super) use cache_model::MISSES;
 pub use limits::check_limits;
-pub use lower::lower;
+pub use lower::{Role, lower};
 pub use snapshot::snapshot;
 
 /// Why a module cannot be used.
@@ -29,6 +40,16 @@ impl From<reencode::Error> for Unusable {
 }
 
 type Rewritten<T = Vec<u8>> = Result<T, Unusable>;
+
+/// Meters a module that was built elsewhere.
+pub fn meter(wasm: &[u8]) -> Rewritten {
+    let functions = Functions::read_valid(wasm)?;
+    rebuild(wasm, |payload, module| match payload {
+        Payload::CodeSectionStart { .. } => body::write_code(module, &functions, None).map(|()| true),
+        Payload::CustomSection(section) => Ok(section.name() != "name"),
+        _ => Ok(false),
+    })
+}
 
 /// Copies a module section by section. `replace` returns whether it has dealt with one itself.
 fn rebuild<'a>(
@@ -52,19 +73,25 @@ fn rebuild<'a>(
 #[derive(Default)]
 struct Functions<'a> {
     imported: u32,
-    /// The number of parameters and the body of each function that the module defines.
-    defined: Vec<(u32, wasmparser::FunctionBody<'a>)>,
+    /// The parameters and the body of each function that the module defines.
+    defined: Vec<(Arc<[wasmparser::ValType]>, wasmparser::FunctionBody<'a>)>,
     exported: Vec<(&'a str, u32)>,
 }
 
 impl<'a> Functions<'a> {
+    /// A module is validated before its code is rewritten, so it cannot name the locals and globals that are added.
+    fn read_valid(wasm: &'a [u8]) -> Rewritten<Self> {
+        wasmparser::Validator::new_with_features(super::engine::FEATURES).validate_all(wasm)?;
+        Self::read(wasm)
+    }
+
     fn read(wasm: &'a [u8]) -> Rewritten<Self> {
         let (mut functions, mut types, mut signatures) = (Self::default(), Vec::new(), Vec::new());
         for payload in Parser::new(0).parse_all(wasm) {
             match payload? {
                 Payload::TypeSection(section) => {
                     for signature in section.into_iter_err_on_gc_types() {
-                        types.push(signature?.params().len() as u32);
+                        types.push(Arc::from(signature?.params()));
                     }
                 }
                 Payload::ImportSection(section) => {
@@ -86,7 +113,7 @@ impl<'a> Functions<'a> {
                         signatures.get(functions.defined.len()).and_then(|index| types.get(*index as usize));
                     functions
                         .defined
-                        .push((*parameters.ok_or_else(|| Unusable("a function has no type".into()))?, body));
+                        .push((parameters.cloned().ok_or_else(|| Unusable("a function has no type".into()))?, body));
                 }
                 _ => {}
             }

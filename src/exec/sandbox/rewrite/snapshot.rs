@@ -51,6 +51,7 @@ pub fn snapshot(sandbox: &Sandbox, wasm: &[u8], mounts: Option<MakeMounts>) -> R
         let (outcome, _) = run.finish(result)?;
         return Err(Error::Invalid(format!("its start-up failed: {}\n{}", outcome.ending, outcome.stderr)));
     };
+    run.store.data().misses.map(|misses| misses.set(&mut run.store, Val::I64(0))).transpose()?;
     let mut state = Prepared { store: &mut run.store, instance, pages: 0 };
     let captured = pollster::block_on(wizer.snapshot(&context, &mut state))?;
     let restore = |payload: &Payload, module: &mut wasm_encoder::Module| {

@@ -54,8 +54,6 @@ struct Server {
 impl Server {
     /// Fails at once if the server is not there or refuses the password.
     fn connect(url: &str) -> Result<Self> {
-        // Two providers are linked in, so rustls does not choose. It fails only if one was chosen.
-        let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
         let client = Client::open(url).map_err(|_| {
             Error::Queue(
                 "the address is not of the form redis://[:PASSWORD@]HOST[:PORT][/DB], or rediss:// for TLS".into(),

@@ -1,0 +1,57 @@
+//! Which of the meter's prices a step pays.
+
+use std::collections::HashMap;
+
+use super::Functions;
+use super::flow::{Step, Wait, Way};
+use super::kind::Kind;
+use super::lower::Role;
+use crate::exec::sandbox::meter::PRICES;
+
+/// The price of a step that is taken as being of this kind.
+pub(super) fn of(kind: Kind, step: &Step, role: Role) -> u32 {
+    match (kind, step.waits_for) {
+        _ if step.is_free => 0,
+        (Kind::Free | Kind::Boundary, _) => 0,
+        (Kind::Integer, _) => PRICES.integer,
+        (Kind::Vector, _) => PRICES.vector,
+        (Kind::Multiply, _) => PRICES.multiply,
+        (Kind::Divide, _) if step.by_constant => PRICES.divide_by_constant,
+        (Kind::Divide, _) => PRICES.divide,
+        (Kind::Float, _) => PRICES.float,
+        (Kind::FloatDivide, _) => PRICES.float_divide,
+        (Kind::Load, Wait::Memory) => PRICES.chased_load,
+        (Kind::Load, _) if step.miss_weight > 0 => PRICES.scattered_load,
+        (Kind::Load, _) => PRICES.load,
+        (Kind::Store, _) => PRICES.store,
+        (Kind::Select, Wait::Nothing) => PRICES.select,
+        (Kind::Select, _) => PRICES.select_on_data,
+        (Kind::Jump, _) => PRICES.jump,
+        (Kind::Branch, _) if role == Role::Interpreter => PRICES.branch_in_interpreter,
+        (Kind::Branch, Wait::Memory) if step.surprise.is_some() => PRICES.one_sided_branch_on_memory,
+        (Kind::Branch, Wait::Memory) => PRICES.branch_on_memory,
+        (Kind::Branch, Wait::Arithmetic) if step.surprise.is_none() => PRICES.branch_on_arithmetic,
+        (Kind::Branch, _) => PRICES.branch,
+        (Kind::Switch, _) => PRICES.switch,
+        (Kind::Call, _) => PRICES.call,
+        (Kind::IndirectCall, _) => PRICES.indirect_call,
+        (Kind::Bulk, _) => PRICES.bulk,
+    }
+}
+
+/// What a branch costs besides, when it goes its rarer way.
+pub(super) fn of_surprise(step: &Step) -> u32 {
+    match (step.surprise, step.waits_for) {
+        (None, _) => 0,
+        (Some(Way::LeavesLoop | Way::EndsLoop), Wait::Nothing) => PRICES.counted_exit,
+        (Some(_), _) => PRICES.misprediction,
+    }
+}
+
+/// The routines of `runtimes/c/src/quad.c`, each with the instruction that it stands for.
+pub(super) fn flat_functions(functions: &Functions) -> HashMap<u32, Kind> {
+    const FLOAT: &str = "addtf3 subtf3 multf3 floatditf floatsitf floatunditf floatunsitf extenddftf2 \
+        eqtf2 netf2 lttf2 letf2 gttf2 getf2";
+    let names = FLOAT.split(' ').map(|name| (name, Kind::Float)).chain([("divtf3", Kind::FloatDivide)]);
+    names.filter_map(|(name, kind)| Some((functions.export(&format!("__{name}")).ok()?, kind))).collect()
+}
