@@ -5,18 +5,15 @@ use std::path::Path;
 
 use fuelrun::exec::{Ending, Invocation};
 use fuelrun::program::{Builder, Customisation};
-use rand::{RngExt, SeedableRng};
 
-use crate::measure::{PYTHON, best_of};
+use crate::measure::{PYTHON, best_of, numbers};
 
 fn geometric_mean(values: &[f64]) -> f64 {
     (values.iter().map(|value| value.ln()).sum::<f64>() / values.len() as f64).exp()
 }
 
 pub fn run(set: &str) {
-    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
-    let numbers: String = (0..1_000_000).map(|_| format!("{}\n", random.random_range(1..=1_000_000_000))).collect();
-    let input = bytes::Bytes::from(format!("1000000\n{numbers}"));
+    let input = bytes::Bytes::from(numbers(1_000_000));
     let (sandboxed, mut native) = (Builder::new(2).unwrap(), Builder::new(2).unwrap());
     native.native = true;
     let python = Customisation {
@@ -37,9 +34,13 @@ pub fn run(set: &str) {
             let run = |program: &fuelrun::program::Program| {
                 program.required("program").unwrap().capture(&Invocation::default(), input.clone()).unwrap()
             };
-            let (mut result, (reference, expected)) = (None, run(there));
-            let wall = best_of(1, || result = Some(run(here)));
-            let ((outcome, output), cpu) = (result.unwrap(), reference.cost.seconds.unwrap());
+            // In turns, and the better of two, since a neighbour's load comes and goes.
+            let [first, second] = [(); 2].map(|()| {
+                let (mut result, (reference, expected)) = (None, run(there));
+                (best_of(1, || result = Some(run(here))), reference.cost.seconds.unwrap(), result.unwrap(), expected)
+            });
+            let (wall, cpu, (outcome, output), expected) =
+                (first.0.min(second.0), first.1.min(second.1), first.2, first.3);
             reported.push(outcome.cost.seconds.unwrap() / cpu);
             real.push(wall / cpu);
             let note = if outcome.ending == Ending::Success && output == expected { "" } else { "  OUTPUT DIFFERS" };
@@ -50,12 +51,15 @@ pub fn run(set: &str) {
                 wall / cpu
             );
         }
+        let others = here.iter().zip(&real).filter(|(program, _)| !program.name.starts_with("long_double"));
+        let others: Vec<_> = others.map(|(_, ratio)| *ratio).collect();
         let close = reported.iter().filter(|ratio| (0.5..=2.0).contains(*ratio)).count();
         println!(
-            "{extension}: {close} of {} within a factor of 2; geometric means: reported {:.2}, real {:.2}",
+            "{extension}: {close} of {} within a factor of 2; geometric means: reported {:.2}, real {:.2}, and {:.2} without long double",
             paths.len(),
             geometric_mean(&reported),
-            geometric_mean(&real)
+            geometric_mean(&real),
+            geometric_mean(&others)
         );
     }
 }

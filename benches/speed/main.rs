@@ -1,17 +1,19 @@
 //! fuelrun beside its peers, as whole processes: `cargo bench --bench speed [-- SECTION...]`.
 //!
-//! It needs `oj` and `quicktest` on PATH, g++, Debian's python3, and for `checker` the folder of
+//! It needs `oj` and `quicktest` on PATH, g++, Go, Debian's python3, and for `checker` the folder of
 //! testlib.h in `TESTLIB`. `docs/performance.md` has the figures.
 
 mod batches;
 mod cases;
+mod commands;
 mod fidelity;
 mod measure;
+mod streams;
 
 fn main() {
     // SAFETY: there is no other thread yet. The variable would slow every native Python peer.
     unsafe { std::env::remove_var("PYTHONUNBUFFERED") };
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 13] = [
         ("cpp", cases::cpp),
         ("python", cases::python),
         ("checker", cases::checker),
@@ -21,6 +23,8 @@ fn main() {
         ("large", cases::large),
         ("stress", batches::stress),
         ("grade", batches::grade),
+        ("streams", streams::streams),
+        ("commands", commands::commands),
         ("fit", || fidelity::run("fit")),
         ("check", || fidelity::run("check")),
     ];

@@ -4,6 +4,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use fuelrun::report::seconds;
+use rand::{RngExt, SeedableRng};
 
 pub const PYTHON: &str = "/usr/bin/python3";
 pub const SUM_CPP: &str =
@@ -20,6 +21,13 @@ pub fn best_of(times: u32, mut work: impl FnMut()) -> f64 {
         started.elapsed().as_secs_f64()
     };
     (0..times).map(timed).fold(f64::MAX, f64::min)
+}
+
+/// A count, and that many random numbers up to 10^9.
+pub fn numbers(count: usize) -> String {
+    let mut random = rand::rngs::ChaCha8Rng::seed_from_u64(1);
+    let numbers: String = (0..count).map(|_| format!("{}\n", random.random_range(1..=1_000_000_000))).collect();
+    format!("{count}\n{numbers}")
 }
 
 pub fn ratio(what: &str, ours: f64, peer: &str, theirs: f64) {

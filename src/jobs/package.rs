@@ -69,15 +69,19 @@ impl Workshop<'_> {
             self.check_inside(path).and_then(|()| std::fs::File::open(path).and_then(read_source).at("read", path))
         };
         let mut sources = Sources::single(&within, read(path)?);
-        sources
-            .files
-            .extend(self.package.generated_headers.iter().map(|(name, text)| (name.clone(), text.clone().into())));
         if let Some(grader) = grader {
             sources.units.push("grader/grader.cpp".into());
             sources.files.insert("grader/grader.cpp".into(), read(&grader.join("grader.cpp"))?);
         }
         let language = languages.named("cpp")?;
-        self.builder.build(within, language, &sources.complete(language, Some(&self.package.path))?)
+        let mut sources = sources.complete(language, Some(&self.package.path))?;
+        // Only where it is used, so that problems share the builds of their common programs.
+        for (name, header) in &self.package.generated_headers {
+            if sources.files.values().any(|text| memchr::memmem::find(text, name.as_bytes()).is_some()) {
+                sources.files.insert(name.clone(), header.clone().into());
+            }
+        }
+        self.builder.build(within, language, &sources)
     }
 
     /// Why a program of the package cannot be built here, if its language is the reason.

@@ -142,7 +142,7 @@ impl Suite {
             self.entries.retain(|entry| matches(&entry.name) || matches(&entry.input));
         }
         if let Some(unknown) = names.iter().find(|name| !self.entries.iter().any(|entry| entry.name == **name)) {
-            return Err(invalid!("{} has no case called {unknown}", self.path.display()));
+            return Err(invalid!("there is no case called {unknown}"));
         }
         self.entries.retain(|entry| names.is_empty() || names.contains(&entry.name));
         if self.entries.is_empty() {

@@ -3,7 +3,10 @@
 mod checking;
 mod comparing;
 mod docs;
+mod fidelity;
+mod fuzzing;
 mod grading;
+mod guards;
 mod languages;
 mod measuring;
 mod packages;

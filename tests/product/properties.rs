@@ -7,14 +7,7 @@ use fuelrun::judge::tidy;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 
-fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
-}
+use crate::support::property_cases;
 
 /// An answer and a nearly equal output, after a common start that may end near a batch's end.
 fn texts() -> impl Strategy<Value = (Vec<u8>, Vec<u8>)> {
@@ -50,7 +43,7 @@ fn plainly_equal(mode: Mode, answer: &[u8], output: &[u8]) -> bool {
 }
 
 proptest! {
-    #![proptest_config(config(3000))]
+    #![proptest_config(property_cases(3000))]
 
     #[test]
     fn comparison_and_digest_agree_however_the_output_is_split(
@@ -82,7 +75,7 @@ proptest! {
         for (place, byte) in &damage {
             *place.get_mut(&mut wasm) = *byte;
         }
-        let lowered = rewrite::check_limits(&wasm).and_then(|()| rewrite::lower(&wasm));
+        let lowered = rewrite::check_limits(&wasm).and_then(|()| rewrite::lower(&wasm, rewrite::Role::Program));
         prop_assert!(!damage.is_empty() || wasmparser::validate(&lowered.unwrap()).is_ok());
     }
 }

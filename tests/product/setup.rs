@@ -59,7 +59,12 @@ fn a_missing_prerequisite_or_a_bad_download_is_named() {
     let mut folder = with_empty_home(&[THREE, ("a.rs", "fn main() {}"), ("a.go", "")]);
     folder.script("old/rustc", "[ $1 = --version ] && echo 'rustc 1.70.0 (old)'");
     folder.environment.push(("PATH", folder.path("old").display().to_string()));
-    folder.run("test a.c").expect(2, &["apt install python3-pip"]);
+    // Without pip the compiler comes from its makers, and here a proxy that hangs up is the way to them.
+    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", proxy.local_addr().unwrap());
+    std::thread::spawn(move || proxy.incoming().for_each(drop));
+    folder.environment.extend([("ALL_PROXY", address), ("NO_PROXY", String::new()), ("no_proxy", String::new())]);
+    folder.run("test a.c").expect(2, &["cannot download https://ziglang.org/", "install pip"]);
     folder.run("test a.rs").expect(2, &["rustc 1.70.0", "rustup toolchain install 1.95.0"]);
     folder.run("test a.go").expect(2, &["Go 1.21"]);
     folder.script("old/python3", "[ $3 = --version ] || { /bin/mkdir wheel; echo truncated > wheel/ziglang.whl; }");

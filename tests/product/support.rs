@@ -19,6 +19,14 @@ pub fn sum_cpp() -> String {
     cpp("long a, b; cin >> a >> b; cout << a + b << endl;")
 }
 
+/// Seeded and quick, unless `FUELRUN_FUZZ` asks for that many times as many cases from a random seed.
+pub fn property_cases(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    let times: Option<u32> = std::env::var("FUELRUN_FUZZ").ok().map(|times| times.parse().unwrap());
+    let rng_seed = times.map_or(RngSeed::Fixed(1), |_| RngSeed::Random);
+    Config { cases: cases * times.unwrap_or(1), rng_seed, failure_persistence: None, ..Config::default() }
+}
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }

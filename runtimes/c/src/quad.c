@@ -7,6 +7,7 @@
 
 #define SIGN ((u64)1 << 63)
 #define HIDDEN ((u64)1 << 48)
+#define ONE ((pair){1, 0})
 enum { BIAS = 16383, SPECIAL = 0x7fff };
 
 #define FLAT(name) __attribute__((export_name(#name))) name
@@ -84,7 +85,7 @@ INLINE exact quotient(exact a, exact b) {
     digits = add(shift_left(digits, 38), (pair){digit, 0});
   }
   pair over = subtract(rest, b.kept);
-  if (RARELY(!(over.high & SIGN))) rest = over, digits = add(digits, (pair){1, 0});
+  if (RARELY(!(over.high & SIGN))) rest = over, digits = add(digits, ONE);
   u64 below = digits.low << 62 | !!(rest.low | rest.high);
   return (exact){a.sign ^ b.sign, a.exponent - b.exponent + BIAS - is_short, shift_right(digits, 2), below};
 }
@@ -133,6 +134,38 @@ void FLAT(__addtf3)(pair *result, OPERANDS) { add_in_order(result, (pair){a_low,
 void FLAT(__subtf3)(pair *result, OPERANDS) { add_in_order(result, (pair){a_low, a_high}, (pair){b_low, b_high ^ SIGN}); }
 void FLAT(__multf3)(pair *result, OPERANDS) { calculate(result, PRODUCT, (pair){a_low, a_high}, (pair){b_low, b_high}); }
 void FLAT(__divtf3)(pair *result, OPERANDS) { calculate(result, QUOTIENT, (pair){a_low, a_high}, (pair){b_low, b_high}); }
+
+/* As in division, the digits are guessed in double, each from what the square of the others leaves. */
+void FLAT(__sqrttf2)(pair *result, u64 low, u64 high) {
+  pair bits = {low, high};
+  double kind = kind_of(bits);
+  if (RARELY(kind != 1)) return __extenddftf2(result, __builtin_sqrt(kind));
+  exact number = RARELY(!exponent_of(high)) ? unpack_any(bits) : unpack(bits);
+  u64 is_odd = ~number.exponent & 1;
+  pair square = shift_left(number.kept, is_odd);
+  double whole = __builtin_sqrt((int64_t)square.high), reciprocal = 0x1p-1 / whole;
+  /* The root has 47 bits, then 81, then 115; what it leaves of the square may be negative. */
+  u64 first = (int64_t)(whole * 0x1p22);
+  pair root = {first, 0}, rest = subtract(shift_right(square, 20), multiply(first, first));
+  rest = add(shift_left(rest, 20), (pair){square.low & 0xfffff, 0});
+#pragma clang loop unroll(full)
+  for (int step = 0; step < 2; step++) {
+    double left = step ? (int64_t)shift_right(rest, 32).low * 0x1p10 : (int64_t)shift_right(rest, 12).low * 0x1p4;
+    int64_t digit = left * reciprocal;
+    pair widened = shift_left(root, 34), wide_digit = {digit, digit >> 63};
+    root = add(widened, wide_digit);
+    pair sum = add(widened, root), taken = multiply(sum.low, digit);
+    taken.high += sum.high * digit + sum.low * wide_digit.high;
+    rest = subtract(step ? (pair){0, rest.low << 4} : shift_left(rest, 48), taken);
+  }
+  /* Neighbouring squares differ by twice the smaller root, plus one. */
+  while (rest.high & SIGN) root = subtract(root, ONE), rest = add(rest, add(shift_left(root, 1), ONE));
+  for (pair over; !((over = subtract(rest, add(shift_left(root, 1), ONE))).high & SIGN); root = add(root, ONE)) rest = over;
+  int64_t exponent = (number.exponent - (int64_t)is_odd + BIAS) / 2;
+  *result = pack((exact){0, exponent, shift_right(root, 2), root.low << 62 | !!(rest.low | rest.high)});
+}
+
+void sqrtl(pair *, u64, u64) __attribute__((alias("__sqrttf2")));
 
 INLINE pair from_integer(u64 sign, u64 size) {
   if (!size) return (pair){0, 0};

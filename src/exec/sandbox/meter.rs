@@ -19,7 +19,12 @@ pub(super) struct Prices {
     pub divide: u32,
     /// A compiler makes multiplications of it.
     pub divide_by_constant: u32,
+    pub narrow_divide_by_constant: u32,
     pub float: u32,
+    /// Any other operation on `long double`.
+    pub long_float: u32,
+    /// With the branch that follows, which is mostly a bisection's.
+    pub long_comparison: u32,
     /// Also a square root.
     pub float_divide: u32,
     pub load: u32,
@@ -53,7 +58,10 @@ pub(super) const PRICES: Prices = Prices {
     multiply: 8,
     divide: 112,
     divide_by_constant: 34,
+    narrow_divide_by_constant: 18,
     float: 4,
+    long_float: 7,
+    long_comparison: 150,
     float_divide: 54,
     load: 2,
     scattered_load: 9,

@@ -20,8 +20,9 @@ use crate::{At, Error, Result};
 pub const TARGET_FLAGS: &str =
     "--target=wasm64-unknown-unknown -nostdinc -msimd128 -mno-bulk-memory -mno-bulk-memory-opt -D__linux__ -D__unix__";
 /// The stack's size is `sandbox::STACK_SIZE`. The initial heap spares small runs any growth.
+/// No function may have the address of `SIG_IGN` or `SIG_HOLD`.
 pub const LINK_FLAGS: &str = "-mwasm64 --fatal-warnings --stack-first -z stack-size=536870912 --max-memory=4294967296 \
-    --initial-heap=196608 --strip-debug --export=__fuelrun_heap";
+    --initial-heap=196608 --table-base=3 --strip-debug --export=__fuelrun_heap";
 
 /// The linker's arguments for the C runtime that lies in `folder`.
 pub(super) fn c_libraries(folder: &Path) -> [OsString; 5] {

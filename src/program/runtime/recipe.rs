@@ -107,14 +107,6 @@ pub(super) fn follow(builder: &Builder, runtime: Runtime, work: &Path) -> Result
         .and_then(|()| glue.extract(work.join("own")))
         .at("write in", work)?;
     fs::rename(work.join("own").join(runtime.name()), work.join("glue")).at("write in", work)?;
-    if std::env::var("XR").is_ok() {
-        Command::new("cp")
-            .arg("-r")
-            .arg(format!("/work/main/runtimes/{}/.", runtime.name()))
-            .arg(work.join("glue"))
-            .status()
-            .unwrap();
-    } //XX
     fs::create_dir_all(work.join("out/lib")).at("write in", work)?;
     let Recipe { mut flags, source, step } =
         toml::from_slice(&fs::read(work.join("glue/recipe.toml")).at("read", work)?).expect("the recipe is valid");

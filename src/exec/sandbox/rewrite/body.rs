@@ -10,7 +10,6 @@ use wasmparser::{FunctionBody, Operator};
 
 use super::flow::{self, Step, Wait, Way};
 use super::inline::{self, Helper};
-use super::kind::Kind;
 use super::lower::{Lowering, Role};
 use super::{Functions, Rewritten, nan, price, unroll};
 use crate::exec::sandbox::meter;
@@ -86,7 +85,7 @@ pub(super) fn write_code(
 struct Context<'a> {
     lowering: Option<&'a Lowering>,
     helper: Option<Helper<'a>>,
-    flat: HashMap<u32, Kind>,
+    flat: HashMap<u32, u32>,
 }
 
 impl Context<'_> {
@@ -112,19 +111,24 @@ impl Context<'_> {
         flow::analyse(&mut steps, index, first_scratch as usize);
         let role = lowering.map_or(Role::Program, |lowering| lowering.role);
         if role == Role::Interpreter && steps.len() > LARGEST_WATCHED {
-            steps.iter_mut().filter(|step| step.miss_weight > 0).for_each(|step| (step.miss_weight, step.waits_for) = (0, Wait::Nothing));
+            steps
+                .iter_mut()
+                .filter(|step| step.miss_weight > 0)
+                .for_each(|step| (step.miss_weight, step.waits_for) = (0, Wait::Nothing));
         }
         nan::analyse(&mut steps);
         let steps = unroll::unroll(&steps);
 
+        let is_flat = self.flat.contains_key(&index);
         let (mut body, mut owed) = (Body { bytes: Vec::new(), first_scratch, rare: Vec::new() }, 0);
         for (at, step) in steps.iter().enumerate() {
-            let kind = match step.operator {
-                _ if self.flat.contains_key(&index) => Kind::Free,
-                Operator::Call { function_index } => self.flat.get(&function_index).copied().unwrap_or(Kind::Call),
-                _ => step.traits.kind,
+            owed += match step.operator {
+                _ if is_flat => 0,
+                Operator::Call { function_index } if self.flat.contains_key(&function_index) => {
+                    self.flat[&function_index]
+                }
+                _ => price::of(step, role),
             };
-            owed += price::of(kind, step, role);
             if step.traits.kind.ends_straight_line() {
                 meter::write_charge(&mut body.code(), std::mem::take(&mut owed));
             }

@@ -136,7 +136,7 @@ impl Lowering {
             if step.miss_weight > 0 {
                 cache_model::write_probe(body, self.global(Global::Misses), step.miss_weight.into());
             }
-            above.map(|local| _ = body.code().local_get(local));
+            above.inspect(|local| _ = body.code().local_get(*local));
         }
         instruction.encode(&mut body.bytes);
         if let (Operator::Loop { .. }, Some(poll)) = (&step.operator, self.poll_timer) {

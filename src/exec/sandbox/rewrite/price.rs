@@ -2,20 +2,24 @@
 
 use std::collections::HashMap;
 
+use wasmparser::Operator::{I32DivS, I32DivU, I32RemS, I32RemU};
+
 use super::Functions;
 use super::flow::{Step, Wait, Way};
 use super::kind::Kind;
 use super::lower::Role;
 use crate::exec::sandbox::meter::PRICES;
 
-/// The price of a step that is taken as being of this kind.
-pub(super) fn of(kind: Kind, step: &Step, role: Role) -> u32 {
-    match (kind, step.waits_for) {
+pub(super) fn of(step: &Step, role: Role) -> u32 {
+    match (step.traits.kind, step.waits_for) {
         _ if step.is_free => 0,
         (Kind::Free | Kind::Boundary, _) => 0,
         (Kind::Integer, _) => PRICES.integer,
         (Kind::Vector, _) => PRICES.vector,
         (Kind::Multiply, _) => PRICES.multiply,
+        (Kind::Divide, _) if step.by_constant && matches!(step.operator, I32DivS | I32DivU | I32RemS | I32RemU) => {
+            PRICES.narrow_divide_by_constant
+        }
         (Kind::Divide, _) if step.by_constant => PRICES.divide_by_constant,
         (Kind::Divide, _) => PRICES.divide,
         (Kind::Float, _) => PRICES.float,
@@ -48,10 +52,14 @@ pub(super) fn of_surprise(step: &Step) -> u32 {
     }
 }
 
-/// The routines of `runtimes/c/src/quad.c`, each with the instruction that it stands for.
-pub(super) fn flat_functions(functions: &Functions) -> HashMap<u32, Kind> {
-    const FLOAT: &str = "addtf3 subtf3 multf3 floatditf floatsitf floatunditf floatunsitf extenddftf2 \
-        eqtf2 netf2 lttf2 letf2 gttf2 getf2";
-    let names = FLOAT.split(' ').map(|name| (name, Kind::Float)).chain([("divtf3", Kind::FloatDivide)]);
-    names.filter_map(|(name, kind)| Some((functions.export(&format!("__{name}")).ok()?, kind))).collect()
+/// The routines of `runtimes/c/src/quad.c`, each with the price of the instruction that it stands for.
+pub(super) fn flat_functions(functions: &Functions) -> HashMap<u32, u32> {
+    let groups = [
+        ("addtf3 subtf3 multf3 floatditf floatsitf floatunditf floatunsitf extenddftf2", PRICES.long_float),
+        ("eqtf2 netf2 lttf2 letf2 gttf2 getf2", PRICES.long_comparison),
+        ("divtf3", PRICES.float_divide),
+        ("sqrttf2", 3 * PRICES.float_divide),
+    ];
+    let names = groups.into_iter().flat_map(|(names, price)| names.split(' ').map(move |name| (name, price)));
+    names.filter_map(|(name, price)| Some((functions.export(&format!("__{name}")).ok()?, price))).collect()
 }
