@@ -78,6 +78,6 @@ pub fn check_version(path: &Path, found: Option<i64>, newest: u32) -> Result<()>
             path,
             format!("it has format version {version}, and this fuelrun reads up to {newest}; upgrade fuelrun"),
         )),
-        None => Err(malformed(path, "it has no format version, so fuelrun did not write it")),
+        None => Err(malformed(path, "it needs `version` as a whole number, unquoted, as fuelrun writes it")),
     }
 }

@@ -106,7 +106,8 @@ pub struct GeneratorFlags {
     #[arg(long = "gen", alias = "generator", value_name = "PROGRAM")]
     #[serde(rename = "gen")]
     pub generator: Option<String>,
-    /// Its arguments [default: "{seed}" in stress, "{n} {seed}" elsewhere]
+    // clap takes a whole `{n}` for a line break, so a style that shows as nothing splits it.
+    #[arg(help = "Its arguments [default: \"{seed}\" in stress, \"{\x1b[0mn} {seed}\" elsewhere]")]
     #[arg(long, value_name = "TEMPLATE", allow_hyphen_values = true)]
     pub gen_args: Option<String>,
 }

@@ -117,7 +117,7 @@ impl Session<'_> {
     pub fn tests(&self) -> Result<Tests> {
         let folder = self
             .tests_folder()
-            .ok_or_else(|| invalid!("there is no tests, test, testcases or data folder here; name one with -d"))?;
+            .ok_or_else(|| invalid!("there is no tests, test, testcases or data folder here; name one with -d. `stress` and `estimate` need none"))?;
         if !Package::is_at(&folder) {
             let suite = Suite::open(&folder)?;
             suite.notes.iter().for_each(|note| self.console.note(note));

@@ -142,7 +142,7 @@ impl Judge {
                     case.answer = Answer::Faulty("the answer is only a digest, which serves tokens, lines or exact with no tolerance or checker; use --oracle".into());
                 } else if comparison.mode != digest.mode {
                     case.answer = Answer::Faulty(format!(
-                        "its digest was made for --compare {}; run `fuelrun hash --compare {}` again",
+                        "its digest was made for --compare {}; hash the trusted program again, with --compare {}",
                         digest.mode, comparison.mode
                     ));
                 } else if blake3::hash(&case.input).to_hex().as_str() != digest.input {
@@ -221,7 +221,7 @@ impl Judge {
                 found => Ruling::new(
                     Verdict::WA,
                     format!(
-                        "the output ({} bytes) does not have the digest of the answer ({} bytes)",
+                        "the output ({} bytes) does not have the digest of the answer ({} bytes); --oracle shows where",
                         found.size, wanted.size
                     ),
                 ),

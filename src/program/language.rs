@@ -137,13 +137,19 @@ impl Languages {
 
     /// The language of that name, or with that extension.
     pub fn named(&self, name: &str) -> Result<&Language> {
-        let found = self.0.get(name).or_else(|| self.with_extension(name));
+        let plain = name.trim().to_lowercase();
+        let found = self
+            .0
+            .get(name)
+            .or_else(|| self.0.get(plain.trim_end_matches('3')))
+            .or_else(|| self.with_extension(&plain));
         found.ok_or_else(|| invalid!("unknown language `{name}`; use one of {}", self.names()))
     }
 
     /// The language that a file's extension stands for.
     pub fn of_file(&self, path: &Path) -> Option<&Language> {
-        self.with_extension(path.extension()?.to_str()?)
+        let extension = path.extension()?.to_str()?;
+        self.with_extension(extension).or_else(|| self.with_extension(&extension.to_lowercase()))
     }
 
     fn with_extension(&self, extension: &str) -> Option<&Language> {

@@ -195,14 +195,22 @@ impl Builder {
     /// Makes one program of the files with these names.
     pub fn gather_folder<R: std::io::Read>(
         &self,
-        names: Vec<String>,
+        mut names: Vec<String>,
         open: impl Fn(&str) -> std::io::Result<R>,
     ) -> Result<(&Language, Sources)> {
+        const OF_TOOLS: [&str; 4] = ["venv", "site-packages", "node_modules", "CMakeFiles"];
+        names.retain(|name| !name.split('/').any(|part| OF_TOOLS.contains(&part)));
         let sources = || names.iter().map(Path::new).filter(|path| self.languages.of_file(path).is_some());
         let has_main = sources().any(sources::is_called_main);
         let deciding = sources().filter(|path| !has_main || sources::is_called_main(path));
         let languages = deciding.filter_map(|path| self.languages.of_file(path));
         let languages: Vec<_> = itertools::Itertools::unique_by(languages, |language| &language.name).collect();
+        if languages.is_empty() {
+            return Err(invalid!(
+                "the folder has no source file{}",
+                names.first().map(|name| format!(", only such as {name}")).unwrap_or_default()
+            ));
+        }
         let [language] = languages[..] else {
             return Err(invalid!(
                 "the folder has source files in {} languages, and a program needs exactly one; call its main file main",

@@ -50,7 +50,7 @@ pub(super) fn open_source(path: &Path) -> std::io::Result<File> {
 /// Whether a file of a program's folder can be part of a program in `language`.
 pub fn belongs_to(language: &Language, path: &Path) -> bool {
     let extension = path.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-    language.extensions.iter().any(|own| own == extension)
+    language.extensions.iter().any(|own| own == extension || *own == extension.to_lowercase())
         || (language.neighbours == Neighbours::Includes && HEADERS.contains(&extension))
 }
 
@@ -77,7 +77,12 @@ impl Sources {
     /// is the only one that no other uses.
     pub fn of_folder(language: &Language, files: BTreeMap<String, Bytes>) -> Result<Self> {
         static STARTS: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[^/#*\n]*(\bmain\s*\(|__main__)"));
-        let is_unit = |name: &&String| language.extensions.iter().any(|own| name.rsplit('.').next() == Some(own));
+        let is_unit = |name: &&String| {
+            language
+                .extensions
+                .iter()
+                .any(|own| name.rsplit('.').next().is_some_and(|found| found == own || found.to_lowercase() == *own))
+        };
         let units: Vec<_> = files.keys().filter(is_unit).collect();
         static USES: LazyLock<Regex> =
             LazyLock::new(|| pattern(r#"\b(?:import|from|mod)\s+([\w.]+)|"([^"\n]+)\.c[\w+]*""#));

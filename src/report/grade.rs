@@ -24,12 +24,10 @@ pub(super) fn first_failure(graded: &Graded) -> String {
     let of_case = case.map(|case| format!("{}: {}", case.name, case.detail.as_deref().unwrap_or_default()));
     let message = graded.detail.as_deref().unwrap_or_default();
     of_case.unwrap_or_else(|| {
-        message
-            .lines()
-            .find(|line| line.to_lowercase().contains("error"))
-            .or(message.lines().next())
-            .unwrap_or_default()
-            .into()
+        // Python gives the place on a line of its own.
+        let place = message.lines().find_map(|line| line.trim_start().strip_prefix("File \"")?.split_once("\", line "));
+        let cause = message.lines().find(|line| line.to_lowercase().contains("error")).or(message.lines().next());
+        place.map(|(file, line)| format!("{file}:{line}: ")).unwrap_or_default() + cause.unwrap_or_default()
     })
 }
 
@@ -62,7 +60,11 @@ impl Table {
         );
         text.extend((more > 0).then(|| format!("and {more} more; --out or --csv lists them all\n")));
         let counts = summary.verdicts.iter().map(|(kind, count)| format!("{count} {}", verdict(*kind)));
-        let reused = if summary.reused > 0 { format!(" ({} already judged)", summary.reused) } else { String::new() };
+        let reused = if summary.reused > 0 {
+            format!(" ({} repeated, or judged earlier)", summary.reused)
+        } else {
+            String::new()
+        };
         add_line!(
             text,
             "{}: {}{reused}{}",
@@ -75,6 +77,15 @@ impl Table {
                 text,
                 "{}",
                 itertools::join(summary.pass_at_k().iter().map(|(k, share)| format!("pass@{k} {share:.4}")), "  ")
+            );
+            let (problems, fewest) = summary.sampled();
+            let faults = summary.verdicts.get(&Verdict::JE).map(|count| format!("; {count} JE left out"));
+            add_line!(
+                text,
+                "over {} with at least {} each{}",
+                plural(problems, "problem"),
+                plural(fewest, "sample"),
+                faults.unwrap_or_default()
             );
         }
         text

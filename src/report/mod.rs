@@ -14,4 +14,4 @@ pub mod stress;
 mod text;
 pub mod verify;
 
-pub use text::{bytes, printable, seconds};
+pub use text::{bytes, plural, printable, seconds};

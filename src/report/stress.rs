@@ -87,7 +87,7 @@ pub fn summary(result: &StressResult, elapsed: std::time::Duration) -> String {
         if result.failed == 0 || result.rounds > 100 { format!(", {rate:.0} rounds a second") } else { String::new() };
     let stopped = if result.interrupted { ", interrupted" } else { "" };
     format!(
-        "{outcome} in {rounds} (about {} distinct inputs{pace}, --seed {}{stopped}){}\n",
+        "{outcome} in {rounds} (distinct inputs: about {}{pace}, --seed {}{stopped}){}\n",
         result.distinct,
         result.seed,
         native_mark(result.sandboxed)

@@ -116,7 +116,8 @@ pub(super) fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / f64::from(count))
 }
 
-pub(super) fn plural(count: impl TryInto<u64> + Display + Copy, noun: &str) -> String {
+/// A count and its noun.
+pub fn plural(count: impl TryInto<u64> + Display + Copy, noun: &str) -> String {
     format!("{count} {noun}{}", if count.try_into().ok() == Some(1) { "" } else { "s" })
 }
 

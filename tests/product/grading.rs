@@ -49,7 +49,7 @@ fn a_class_gets_a_gradebook_with_points() {
     files.iter().for_each(|(name, source)| folder.write(&format!("class/{name}"), source));
     folder
         .run("grade class --csv book.csv --junit junit.xml --html page.html")
-        .expect(1, &["6 submissions", "1 already judged", "70 pts"]);
+        .expect(1, &["6 submissions", "1 repeated, or judged earlier", "70 pts"]);
     insta::assert_snapshot!(folder.read("book.csv"));
     let junit = folder.read("junit.xml");
     let mut reader = quick_xml::Reader::from_str(&junit);
@@ -106,7 +106,7 @@ fn shards_and_a_killed_run_give_the_same_bytes_as_one_process() {
     let running = folder.start(&command);
     wait_until("most results are out", || folder.read("resumed.jsonl").lines().count() > 250);
     drop(running);
-    folder.run(&command).expect(1, &["already judged"]);
+    folder.run(&command).expect(1, &["repeated, or judged earlier"]);
     assert_eq!(folder.read("resumed.jsonl"), folder.read("whole.jsonl"));
 }
 
@@ -114,7 +114,7 @@ fn shards_and_a_killed_run_give_the_same_bytes_as_one_process() {
 fn a_result_is_reused_only_while_nothing_changes() {
     let folder = Folder::with_sum(&[("class/a.py", SUM_PY), ("check.py", "")]);
     folder.run("grade class").expect(0, &[]).lacks("already");
-    folder.run("grade class").expect(0, &["1 already judged"]);
+    folder.run("grade class").expect(0, &["1 repeated, or judged earlier"]);
     folder.run("grade class --fuel 9").expect(1, &["TLE"]);
     folder.write("tests/1.ans", "4");
     folder.run("grade class").expect(1, &["WA"]);

@@ -53,11 +53,14 @@ fn a_checker_may_quote_a_traceback() {
 fn a_missing_compiler_costs_only_its_submissions_and_main_chooses_the_language() {
     let mut folder = Folder::with_sum(&[
         ("class/a.rs", "fn main() { /* new */ }"),
+        ("class/c.PY", SUM_PY),
+        ("class/d/hw.py", SUM_PY),
+        ("class/d/venv/x.py", ""),
         ("class/b/main.py", SUM_PY),
         ("class/b/gen.cpp", ""),
     ]);
     folder.environment.push(("PATH", String::new()));
-    assert_eq!(folder.json("grade class")["verdicts"], serde_json::json!({"AC": 1, "JE": 1}));
+    assert_eq!(folder.json("grade class")["verdicts"], serde_json::json!({"AC": 3, "JE": 1}));
 }
 
 #[test]
@@ -73,8 +76,10 @@ fn a_package_keeps_its_own_rules_and_needs_an_accepted_solution() {
     folder.run("verify").expect(0, &["judged at 3 s"]);
     std::os::unix::fs::symlink(project("templates/python/sol.py"), folder.path("submissions/accepted/b.py")).unwrap();
     folder.run("verify").expect(2, &["leads out of the package"]);
-    folder.write("problem.yaml", "problem_format_version: 2025-09\nlimits: {time_limit: 1.5e19}");
-    folder.run("verify").expect(2, &["is not a time limit"]);
+    for limit in ["1.5e19", "'5'", "5s"] {
+        folder.write("problem.yaml", format!("problem_format_version: 2025-09\nlimits: {{time_limit: {limit}}}"));
+        folder.run("verify").expect(2, &["`time_limit` must be a plain number"]);
+    }
 }
 
 #[test]
@@ -85,6 +90,13 @@ fn a_regression_does_not_become_the_baseline() {
     folder.write("a.py", format!("sum(range(9999))\n{SUM_PY}"));
     folder.run("bench a.py --baseline saved --save-baseline saved").expect(1, &["not saved"]);
     assert_eq!(folder.read("saved"), saved);
+}
+
+#[test]
+fn hash_says_when_an_answer_changes_or_a_file_outranks_it() {
+    let folder = Folder::with_sum(&[("a.py", SUM_PY), ("b.py", "print(4)")]);
+    folder.run("hash a.py").expect(0, &["recorded 1 answer,", "answer file"]).lacks("changed");
+    folder.run("hash b.py").expect(0, &["1 answer changed"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 use fuelrun::jobs::{Report, hash};
-use fuelrun::report::{bytes, printable};
+use fuelrun::report::{bytes, plural, printable};
+use fuelrun::suite::Entry;
 use fuelrun::suite::manifest::FILE_NAME;
 use fuelrun::suite::package::Package;
 use fuelrun::{Result, invalid};
@@ -41,11 +42,33 @@ impl Hash {
         })?;
         let (size, path) = (digests.values().map(|digest| digest.size).sum(), tests.suite.path.join(FILE_NAME));
         console.print(&format!(
-            "recorded {} answers, {} in all, in {}\n",
-            digests.len(),
+            "recorded {}, {} in all, in {}\n",
+            plural(digests.len(), "answer"),
             bytes(size),
             printable(&path.to_string_lossy())
         ));
+        let entries = || tests.suite.entries.iter().filter_map(|entry| Some((entry, digests.get(&entry.name)?)));
+        let changed = entries().filter(|(entry, new)| {
+            entry
+                .digest
+                .as_ref()
+                .is_some_and(|old| (&old.input, old.mode) == (&new.input, new.mode) && old.answer != new.answer)
+        });
+        let changed: Vec<_> = changed.map(|(entry, _)| &entry.name).collect();
+        if let Some(first) = changed.first() {
+            console.note(&format!(
+                "{} changed although the input did not, as in case {first}",
+                plural(changed.len(), "answer")
+            ));
+        }
+        let has_file =
+            |(entry, _): &(&Entry, _)| entry.answer.as_ref().is_some_and(|name| tests.suite.path.join(name).exists());
+        if let Some((entry, _)) = entries().find(has_file).filter(|_| program.is_some()) {
+            console.note(&format!(
+                "where there is an answer file, as for case {}, it is used and the digest is not",
+                entry.name
+            ));
+        }
         console.document(&serde_json::json!({"schema": Report::SCHEMA, "cases": digests}));
         Ok(Status::Passed)
     }

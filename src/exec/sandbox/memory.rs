@@ -33,18 +33,25 @@ pub(super) struct Account {
     pub stack: u64,
     /// Fuel that growth has cost since it was last charged.
     pub debt: u64,
+    /// Fuel that it has cost in all.
+    pub growth: u64,
     pub pages: HugePages,
 }
 
 impl Account {
     pub fn new(layout: Layout, limit: u64) -> Self {
         let reserved = if layout == Layout::Lowered { STACK_SIZE - NULL_GUARD } else { 0 };
-        Self { limit, reserved, linear: None, stack: 0, debt: 0, pages: HugePages::default() }
+        Self { limit, reserved, linear: None, stack: 0, debt: 0, growth: 0, pages: HugePages::default() }
     }
 
     /// Takes note of where the memory lies. `reservation` is how large it can grow in place.
     pub fn locate(&self, memory: &[u8], reservation: u64) {
         self.pages.watch(&memory[self.reserved as usize..], reservation.saturating_sub(self.reserved) as usize);
+    }
+
+    fn charge(&mut self, bytes: u64) {
+        self.debt += bytes * meter::BYTE_GROWN;
+        self.growth += bytes * meter::BYTE_GROWN;
     }
 
     /// Nothing is ever given back, so this is also the peak.
@@ -59,7 +66,7 @@ impl Account {
         if depth >= STACK_SIZE - 2 * NULL_GUARD {
             return Err(Stop::StackOverflow);
         }
-        self.debt += (depth - self.stack) * meter::BYTE_GROWN;
+        self.charge(depth - self.stack);
         self.stack = depth;
         match self.used() {
             used if used <= self.limit => Ok((STACK_SIZE - depth) as i64),
@@ -78,7 +85,7 @@ impl ResourceLimiter for Account {
                 return if desired <= LARGEST_EXCEPTION_HEAP { Ok(true) } else { Err(Stop::MemoryLimit.into()) };
             }
             Some(_) => {
-                self.debt += (desired - current) as u64 * meter::BYTE_GROWN;
+                self.charge((desired - current) as u64);
                 self.pages.grow(desired - current);
             }
             None => {}

@@ -41,7 +41,7 @@ pub struct Fit {
 }
 
 impl Fit {
-    fn unknown(reason: String) -> Self {
+    pub(super) fn unknown(reason: String) -> Self {
         Self { reason: Some(reason), ..Self::default() }
     }
 

@@ -205,14 +205,14 @@ pub fn run(
     let repeats = runs.windows(2).take_while(|pair| pair[0].1 == pair[1].1).count();
     let marked = runs.last().is_some_and(|run| run.2);
     let points: Vec<_> = runs.iter().skip(repeats).filter(|run| run.2 == marked).map(|run| run.0).collect();
-    Ok(Estimate {
-        time: fit::time(&points, &stopped),
-        space: fit::space(&points, &stopped),
-        points,
-        marked,
-        stopped,
-        blame,
-    })
+    let (mut time, mut space) = (fit::time(&points, &stopped), fit::space(&points, &stopped));
+    if time.class.is_none() && points.last().is_some_and(|last| last.n == LARGEST_SIZE && last.input <= SHORT_INPUT) {
+        time = Fit::unknown(
+            "the input stays short and the counts follow no class; is the generator's first argument a size?".into(),
+        );
+        space = time.clone();
+    }
+    Ok(Estimate { time, space, points, marked, stopped, blame })
 }
 
 /// The first run of a stretch over which n has grown fourfold and the input has not.

@@ -191,6 +191,9 @@ impl Problems {
                     .map_err(|error| fail(error.into()))?;
             }
         }
+        if faults.is_empty() && table.first().map_err(|error| fail(error.into()))?.is_none() {
+            return Err(invalid!("{} has no problems", path.display()));
+        }
         drop(table);
         transaction.commit().map_err(|error| fail(error.into()))?;
         let source = Source::Lines {
@@ -216,7 +219,10 @@ impl Problems {
         };
         Ok(match read().map_err(|error| failed(path, error))? {
             Some(listed) => listed.map(Arc::new).map_err(|reason| format!("its problem cannot be used: {reason}")),
-            None => Err(format!("there is no problem with the id {id}")),
+            None => Err(format!(
+                "there is no problem with the id {id}{}",
+                self.faults.first().map(|fault| format!(", unless it is {fault}")).unwrap_or_default()
+            )),
         })
     }
 

@@ -83,8 +83,10 @@ pub(super) fn lines(path: &Path) -> Result<impl Iterator<Item = Line> + Send + u
 }
 
 pub(super) fn parse_line<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T, String> {
-    serde_json::from_slice(text.trim_ascii_end())
-        .map_err(|error| error.to_string().replace(" at line 1 column", " at column"))
+    serde_json::from_slice(text.trim_ascii_end()).map_err(|error| match text.windows(2).any(|pair| pair == b"\r{") {
+        true => "the file has lines that end in CR alone; save it with LF or CRLF".into(),
+        false => error.to_string().replace(" at line 1 column", " at column"),
+    })
 }
 
 /// One field of a line that is JSON, but not of the right shape.

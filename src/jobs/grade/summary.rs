@@ -44,12 +44,17 @@ impl Summary {
         self.verdicts.values().sum()
     }
 
+    /// How many problems have samples, and the fewest that one of them has.
+    pub fn sampled(&self) -> (usize, u64) {
+        (self.samples.len(), self.samples.values().map(|(all, _)| *all).min().unwrap_or(0))
+    }
+
     /// For each usual k that every problem has samples for: the chance that at least one of k
     /// samples drawn without replacement is accepted, averaged over the problems.
     pub fn pass_at_k(&self) -> Vec<(u64, f64)> {
         // Sorted, since a sum of floats depends on its order.
         let samples: Vec<_> = itertools::sorted(self.samples.values()).collect();
-        let fewest = samples.first().map_or(0, |(all, _)| *all);
+        let fewest = self.sampled().1;
         let all_fail = |k: u64, all: u64, accepted: u64| {
             (0..k).map(|drawn| (all - accepted).saturating_sub(drawn) as f64 / (all - drawn) as f64).product::<f64>()
         };
@@ -68,6 +73,8 @@ impl Serialize for Summary {
         map.serialize_entry("meter", &self.meter)?;
         map.serialize_entry("submissions", &self.total())?;
         map.serialize_entry("verdicts", &self.verdicts)?;
+        map.serialize_entry("problems", &self.sampled().0)?;
+        map.serialize_entry("fewest_samples", &self.sampled().1)?;
         map.serialize_entry("pass_at_k", &self.pass_at_k().into_iter().collect::<BTreeMap<_, _>>())?;
         map.end()
     }

@@ -254,21 +254,31 @@ pub(super) fn read(path: &Path) -> Result<Package> {
         .extend(scripts.map(|name| format!("{name}: scripts are not run; the folder's sources are built instead")));
     let suite = reader.cases(&problem, !checkers.is_empty())?;
     let (limits, multipliers) = (&problem["limits"], &problem["limits"]["time_multipliers"]);
-    let number =
-        |value: &Value, default| value.as_f64().filter(|number| (1.0..1e6).contains(number)).unwrap_or(default);
-    let margins = match reader.is_legacy {
-        true => (number(&limits["time_multiplier"], 5.0), number(&limits["time_safety_margin"], 2.0)),
-        false => (number(&multipliers["ac_to_time_limit"], 2.0), number(&multipliers["time_limit_to_tle"], 1.5)),
+    let stated = |table: &Value, key: &str, least: f64| match &table[key] {
+        Value::Null => Ok(None),
+        value => value.as_f64().filter(|number| (least..1e6).contains(number)).map(Some).ok_or_else(|| {
+            crate::malformed(
+                path.join("problem.yaml"),
+                format!("`{key}` must be a plain number from {least} to a million"),
+            )
+        }),
     };
+    let number = |table, key, default| stated(table, key, 1.0).map(|number| number.unwrap_or(default));
+    let margins = match reader.is_legacy {
+        true => (number(limits, "time_multiplier", 5.0)?, number(limits, "time_safety_margin", 2.0)?),
+        false => (number(multipliers, "ac_to_time_limit", 2.0)?, number(multipliers, "time_limit_to_tle", 1.5)?),
+    };
+    const APPLIED: [&str; 6] =
+        ["time_limit", "time_multiplier", "time_multipliers", "time_safety_margin", "memory", "output"];
+    let keys = limits.as_mapping().into_iter().flat_map(|limits| limits.keys()).filter_map(Value::as_str);
+    let others = keys.filter(|key| !APPLIED.contains(key));
+    reader.unsupported.extend(others.map(|key| format!("problem.yaml: the limit `{key}`")));
     Ok(Package {
         path: path.into(),
         data: Data::Ready(suite),
-        time_limit: limits["time_limit"]
-            .as_f64()
-            .map(|seconds| super::time_limit(&path.join("problem.yaml"), seconds))
-            .transpose()?,
-        memory_limit: Some((number(&limits["memory"], 2048.0) as u64) << 20),
-        output_limit: Some((number(&limits["output"], 8.0) as u64) << 20),
+        time_limit: stated(limits, "time_limit", 0.001)?.map(std::time::Duration::from_secs_f64),
+        memory_limit: Some((number(limits, "memory", 2048.0)? as u64) << 20),
+        output_limit: Some((number(limits, "output", 8.0)? as u64) << 20),
         margins,
         protocol: Protocol::Icpc,
         interactor: is("interactive").then(|| checkers.remove(0)),

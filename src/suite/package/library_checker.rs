@@ -69,7 +69,10 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     let info: Info = toml::from_str(&text("info.toml")?).map_err(|error| malformed(path.join("info.toml"), error))?;
     let hashes = serde_json::from_str(text("hash.json")?.trim_start_matches('\u{feff}'))
         .map_err(|error| malformed(path.join("hash.json"), error))?;
-    let time_limit = super::time_limit(&path.join("info.toml"), info.timelimit)?;
+    let time_limit =
+        Some(info.timelimit).filter(|seconds| (1e-3..1e6).contains(seconds)).map(std::time::Duration::from_secs_f64);
+    let time_limit = time_limit
+        .ok_or_else(|| malformed(path.join("info.toml"), "`timelimit` must be from 0.001 to a million seconds"))?;
 
     let mut cases = Vec::new();
     for Tests { name, number } in &info.tests {

@@ -86,14 +86,6 @@ pub struct Listed {
 /// What other judges call a run-time error.
 const CRASHES: [Verdict; 3] = [Verdict::RE, Verdict::MLE, Verdict::OLE];
 
-/// A time limit as a package's file states it.
-fn time_limit(file: &Path, seconds: f64) -> Result<Duration> {
-    match (1e-6..1e6).contains(&seconds) {
-        true => Ok(Duration::from_secs_f64(seconds)),
-        false => Err(crate::malformed(file, format!("{seconds:?} is not a time limit in seconds"))),
-    }
-}
-
 impl Package {
     /// Whether a folder is a package.
     pub fn is_at(path: &Path) -> bool {

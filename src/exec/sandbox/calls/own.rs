@@ -24,16 +24,23 @@ pub struct Region {
     total: Measured,
 }
 
+/// Memory grows only past some size, a step that would pass for a higher complexity.
+fn without_growth(host: &Host, used: u64) -> u64 {
+    used.saturating_sub(host.account.growth)
+}
+
 fn enter(host: &mut Host, memory: &mut View, used: u64) {
     let live = host.region.counters.and_then(|at| {
         let live = memory.get(at).ok()?;
         memory.put(at.checked_add(8)?, &live).ok()?;
         Some(u64::from_le_bytes(live))
     });
-    host.region.start = (used, live.unwrap_or(host.account.used() - host.account.stack), host.account.stack);
+    host.region.start =
+        (without_growth(host, used), live.unwrap_or(host.account.used() - host.account.stack), host.account.stack);
 }
 
 fn leave(host: &mut Host, memory: &mut View, used: u64) {
+    let used = without_growth(host, used);
     let peak = host.region.counters.and_then(|at| memory.get(at.checked_add(8)?).ok()).map(u64::from_le_bytes);
     let Region { start: (fuel, live, stack), total, .. } = &mut host.region;
     let heap = peak.unwrap_or(host.account.used() - host.account.stack).saturating_sub(*live);
