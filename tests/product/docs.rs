@@ -47,7 +47,7 @@ fn the_commands_in_the_docs_work() {
         "S.jsonl",
         serde_json::json!({"id": 1, "problem": 1, "language": "python", "source": brute}).to_string(),
     );
-    let command = regex::Regex::new(r"(?m)^fuelrun ([^#\n]+)$|[|,] `fuelrun ([^`]+)`").unwrap();
+    let command = regex::Regex::new(r"(?m)^fuelrun ([^#,\n]+)$|[|,] `fuelrun ([^`]+)`").unwrap();
     let mut count = 0;
     for page in ["README.md", "docs/grading.md"] {
         for found in command.captures_iter(&std::fs::read_to_string(project(page)).unwrap()) {

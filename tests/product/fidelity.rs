@@ -9,7 +9,7 @@ fn seconds(folder: &Folder, program: &str) -> f64 {
 #[test]
 fn work_that_gcc_keeps_is_not_optimised_away() {
     let search =
-        "long a, b; cin >> a >> b; a <<= 50; for (long x = 0;; x++) if (a - b == x || b - a == x) return x < 0;";
+        "long a, b; cin >> a >> b; a <<= 50; for (long x = 0;; x++) if (a - b == x || b - a == x) return !(cout << x);";
     let fill = "char *bytes = new char[100 << 20]; for (int i = 0; i < 100 << 20; i++) bytes[i] = i; puts(\"3\");";
     let count = "long a, b, sum = 0; cin >> a >> b; for (long i = 0; i < a << 50; i++) sum += 3; cout << (sum >> 50);";
     let folder =
