@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::slice::ParallelSliceMut;
+
 use super::Entry;
 
 /// The extensions of answers, the preferred one first.
@@ -33,7 +35,7 @@ fn is_saved_by_stress(path: &str) -> bool {
 
 /// The layout, the cases in natural order, and notes for the user.
 pub(super) fn arrange(mut files: Vec<String>, out_is_answer: bool) -> (Layout, Vec<Entry>, Vec<String>) {
-    files.sort_unstable();
+    files.par_sort_unstable();
     let is_acceptance_test = |path: &String| {
         let number = folder_and_name(path).1.strip_prefix("at").and_then(|rest| rest.strip_suffix(".txt"));
         number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
@@ -48,10 +50,9 @@ pub(super) fn arrange(mut files: Vec<String>, out_is_answer: bool) -> (Layout, V
     };
     entries.extend(pairs(&saved, out_is_answer, &mut notes));
     // The sort is stable, so names that tie stay in string order.
-    entries.sort_by(|one, other| {
-        natord::compare_ignore_case(&one.group, &other.group)
-            .then_with(|| one.group.cmp(&other.group))
-            .then_with(|| natord::compare_ignore_case(&one.name, &other.name))
+    entries.par_sort_by(|one, other| match one.group == other.group {
+        true => natord::compare_ignore_case(&one.name, &other.name),
+        false => natord::compare_ignore_case(&one.group, &other.group).then_with(|| one.group.cmp(&other.group)),
     });
     (layout, entries, notes)
 }

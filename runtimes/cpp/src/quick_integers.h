@@ -6,6 +6,7 @@
 namespace __fuelrun {
 extern void *__classic_locale __asm__("_ZNSt6locale10_S_classicE");
 extern char __synchronised_cin[] __asm__("_ZN14__gnu_internal12buf_cin_syncE");
+extern char __unsynchronised_cout[] __asm__("_ZN14__gnu_internal8buf_coutE");
 
 // The start of musl's FILE.
 struct __attribute__((__may_alias__)) __file { unsigned __flags; const char *__next, *__end; };
@@ -47,6 +48,24 @@ template <typename _Buffer, typename _Value> inline bool __read(_Buffer *__sourc
   __stdin->__next += __length - 1;
   return __source->sbumpc(), true;
 }
+
+// The whole of `>>`, where the number is in the buffer and no tied stream has anything to flush.
+template <typename _Stream, typename _Value> inline bool __extract_integer(_Stream &__in, _Value &__value) {
+  if (sizeof(typename _Stream::char_type) != 1 || __in.rdstate() || !(__in.flags() & _Stream::skipws) || !__is_plain(__in)) return false;
+  __buffer *__open = (__buffer *)__in.rdbuf(), *__tied = __in.tie() ? (__buffer *)__in.tie()->rdbuf() : 0;
+  if (__tied && ((char *)__tied != __unsynchronised_cout || __tied->__out_next != __tied->__out_start)) return false;
+  char *__start = __open->__in_next;
+  while (__start != __open->__in_end && (*__start == ' ' || *__start == '\n')) __start++;
+  long __length = __parse(__start, __open->__in_end, __value);
+  if (!__length) return false;
+  for (long __i = -4; __i < __length; __i += 2) _FUELRUN_CHARGE();
+  return __open->__in_next = __start + __length, true;
+}
+
+template <typename _Stream, typename _Value> inline bool __extract(_Stream &, _Value &) { return false; }
+template <typename _Stream> inline bool __extract(_Stream &__in, int &__value) { return __extract_integer(__in, __value); }
+template <typename _Stream> inline bool __extract(_Stream &__in, long &__value) { return __extract_integer(__in, __value); }
+template <typename _Stream> inline bool __extract(_Stream &__in, long long &__value) { return __extract_integer(__in, __value); }
 
 // Returns whether all of it was written.
 template <typename _Buffer, typename _Value> inline bool __write(_Buffer *__sink, _Value __value) {

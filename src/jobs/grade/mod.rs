@@ -47,8 +47,8 @@ impl Judgement {
             || self.detail.as_ref().is_some_and(|detail| detail.starts_with(program::OUT_OF_TIME))
     }
 
-    /// Builds a submission and runs it on every case.
-    pub fn of(builder: &Builder, blueprint: &Blueprint, problem: &Problem) -> Result<Self> {
+    /// Builds a submission and runs it on every case, `workers` at once.
+    pub fn of(builder: &Builder, blueprint: &Blueprint, problem: &Problem, workers: usize) -> Result<Self> {
         let solution = match builder.follow(String::new(), blueprint).map(|program| program.built) {
             Ok(Ok(solution)) => solution,
             Ok(Err(message)) => return Ok(Self::without_cases(Verdict::CE, message)),
@@ -58,11 +58,16 @@ impl Judgement {
             Err(error) => return Err(error),
         };
         let (mut cases, mut evidence) = (Vec::new(), None);
-        for case in &problem.cases {
-            let mut result = problem.judge.judge(&solution, case)?;
-            evidence = evidence.or(result.evidence.take());
-            cases.push(result);
-        }
+        in_order(
+            workers,
+            problem.cases.iter(),
+            |case| problem.judge.judge(&solution, case),
+            |mut result| {
+                evidence = evidence.take().or(result.evidence.take());
+                cases.push(result);
+                GO_ON
+            },
+        )?;
         Ok(Self { verdict: Verdict::overall(&cases), detail: None, cases, evidence })
     }
 }
@@ -159,6 +164,8 @@ impl Grader<'_> {
         let scratch = self.builder.home.scratch()?;
         let index = Mutex::new((Index::open(self.index.unwrap_or(&scratch.path().join("index")))?, HashSet::new()));
         let meter = program::meter([]);
+        // With fewer submissions than cores, each shares its cases among the rest.
+        let spare = (self.builder.workers() / submissions.size_hint().1.unwrap_or(usize::MAX).max(1)).max(1);
         observer(Event::Started("grading", submissions.size_hint().1.map(|count| count as u64)));
 
         // In order, so that of several identical sources it is always the first that is judged.
@@ -196,7 +203,7 @@ impl Grader<'_> {
                     let problem = self.problems.load(&listed)?;
                     let judged = match queue {
                         Some(queue) => queue.judge(&key, &blueprint, &toolchain, &listed.digest, &problem),
-                        None => Judgement::of(self.builder, &blueprint, &problem),
+                        None => Judgement::of(self.builder, &blueprint, &problem, spare),
                     };
                     Task::Settled(Some(key), judged?)
                 }

@@ -204,7 +204,7 @@ impl<'a> Worker<'a> {
         let problem = self
             .problems
             .get_or_load(&job.problem, || wire::unpack(self.builder, &job.problem, |digest| self.fetch(digest)))?;
-        Ok(Judgement::of(self.builder, &job.blueprint, &problem)?)
+        Ok(Judgement::of(self.builder, &job.blueprint, &problem, 1)?)
     }
 
     /// Data by digest, from the cache or else from the server.
