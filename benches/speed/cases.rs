@@ -80,6 +80,8 @@ pub fn compare() {
 
 pub fn scale() {
     let scratch = Scratch::new(&[("a.cpp", SUM_CPP)]).with_sums("few", 10_000).with_sums("many", 100_000);
+    // The kernel would write the new files out on one of the two cores.
+    scratch.run("sync");
     let [few, many, alone] =
         ["few -j 2", "many -j 2", "many -j 1"].map(|flags| scratch.time(3, &format!("fuelrun test a.cpp -d {flags}")));
     println!(

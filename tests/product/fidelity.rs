@@ -18,6 +18,16 @@ fn work_that_gcc_keeps_is_not_optimised_away() {
 }
 
 #[test]
+fn a_huge_array_of_constexpr_objects_and_a_long_constant_expression_both_compile() {
+    let array = "struct Number { int value; constexpr Number() : value(3) {} } all[20000000];
+        int main(int count, char **) { __builtin_printf(\"%d\", all[count].value); }";
+    let long = "constexpr int count() { int sum = 0; for (int i = 0; i < 1500; i++) for (int j = 0; j < 1000; j++) sum++; return sum; }
+        int main() { constexpr int sum = count(); __builtin_printf(\"%d\", sum / 500000); }";
+    let folder = Folder::with_sum(&[("array.cpp", array), ("long.cpp", long)]);
+    assert_eq!(folder.verdicts("test array.cpp long.cpp"), "AC | AC");
+}
+
+#[test]
 fn a_timer_with_no_handler_ends_the_run() {
     let folder = Folder::with_sum(&[("a.c", "#include <unistd.h>\nint main() { alarm(1); pause(); }")]);
     folder.run("test a.c").expect(1, &["RE", "a timer's signal"]);

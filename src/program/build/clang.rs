@@ -27,6 +27,8 @@ struct Clang<'a> {
     zig: PathBuf,
     /// The language's runtime, then those beneath it.
     runtimes: Vec<PathBuf>,
+    /// Whether constant expressions may take as many steps as gcc allows.
+    is_patient: bool,
 }
 
 impl<'a> Clang<'a> {
@@ -36,7 +38,7 @@ impl<'a> Clang<'a> {
         let zig = builder.runtime(Runtime::Zig)?;
         let mut stage = Stage::new(builder, sources)?;
         stage.readable = [&runtimes[..], std::slice::from_ref(&zig)].concat();
-        Ok(Self { builder, stage, language, zig, runtimes })
+        Ok(Self { builder, stage, language, zig, runtimes, is_patient: false })
     }
 
     fn compiler(&self) -> Command {
@@ -79,7 +81,13 @@ impl<'a> Clang<'a> {
             rewrite(&gcc_isms::with_int_main(text))?;
             return self.compile(sources, unit, object);
         }
-        let result = self.compile(sources, unit, object);
+        let mut result = self.compile(sources, unit, object);
+        // Only where it must: clang would then also evaluate each element of a huge global array, in gigabytes.
+        if matches!(&result, Err(Failure::Rejected(errors)) if ["step limit", "-fconstexpr-steps"].iter().any(|sign| errors.contains(sign)))
+        {
+            self.is_patient = true;
+            result = self.compile(sources, unit, object);
+        }
         let Err(Failure::Rejected(errors)) = &result else { return result };
         let Some(mended) = gcc_isms::mended(&as_argument(unit), text, errors) else { return result };
         rewrite(&mended)?;
@@ -107,6 +115,7 @@ impl<'a> Clang<'a> {
             command.args(["-Xclang", "-fno-validate-pch", "-include-pch"]).arg(&header);
             self.stage.readable.push(header);
         }
+        command.args(self.is_patient.then_some("-fconstexpr-steps=33554432"));
         command.args(own_folders).args(["-c", &as_argument(unit), "-o"]).arg(self.stage.output(object));
         self.stage.run(command)
     }
