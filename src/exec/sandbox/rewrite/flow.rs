@@ -29,6 +29,8 @@ pub(super) struct Step<'a> {
     pub by_constant: bool,
     /// The bits of a NaN that it makes could be observed.
     pub nan_is_seen: bool,
+    /// A jump that is the whole of its loop.
+    pub spins: bool,
     /// It costs nothing: it was added here, or is part of a processor's addressing mode.
     pub is_free: bool,
 }
@@ -64,6 +66,7 @@ impl<'a> Step<'a> {
             surprise: None,
             miss_weight: 0,
             by_constant: false,
+            spins: false,
             nan_is_seen: false,
             is_free: false,
         }
@@ -204,6 +207,8 @@ impl Flow {
         let unknown = Value { history: History::unknown(place), identity: place, ..Value::default() };
         self.blocks.pop_if(|start| self.ends[*start] == at);
         self.blocks.extend((self.ends[at] > 0).then_some(at));
+        steps[at].spins =
+            steps[at].operator == Br { relative_depth: 0 } && self.loops.last().is_some_and(|start| start + 1 == at);
         let Traits { kind, arity, .. } = steps[at].traits;
         if kind == Kind::Branch {
             let History { jumps, loaded, .. } = self.stack.last().unwrap_or(&unknown).history;

@@ -30,6 +30,8 @@ pub(super) fn of(step: &Step, role: Role) -> u32 {
         (Kind::Store, _) => PRICES.store,
         (Kind::Select, Wait::Nothing) => PRICES.select,
         (Kind::Select, _) => PRICES.select_on_data,
+        // It never ends, and at its true price would take many times the limit to be stopped.
+        (Kind::Jump, _) if step.spins && role == Role::Program => PRICES.bulk,
         (Kind::Jump, _) => PRICES.jump,
         (Kind::Branch, _) if role == Role::Interpreter => PRICES.branch_in_interpreter,
         (Kind::Branch, Wait::Memory) if step.surprise.is_some() => PRICES.one_sided_branch_on_memory,
