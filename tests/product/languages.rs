@@ -131,7 +131,10 @@ fn a_whole_process_tree_ends_on_a_time_out_and_on_ctrl_c() {
     folder.script("parent", "sleep 60 & first=$!; setsid sleep 60 & echo $first $! > children; while :; do :; done");
     let is_alive =
         |id: &str| std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z "));
-    let are_gone = || folder.read("children").split_whitespace().filter(|id| !is_alive(id)).count() == 2;
+    let dead = || folder.read("children").split_whitespace().filter(|id| !is_alive(id)).count();
+    // A killed process ends when it is next scheduled, which is long before its sleep would.
+    let pause = |_: &i32| std::thread::sleep(std::time::Duration::from_millis(50));
+    let are_gone = || (0..100).inspect(pause).any(|_| dead() == 2);
     assert_eq!(folder.verdicts("test ./parent -t 0.5"), "TLE");
     assert!(are_gone());
     folder.write("children", "");
