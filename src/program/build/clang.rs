@@ -2,15 +2,11 @@
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::LazyLock;
-
-use regex::bytes::Regex;
 
 use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument, c_libraries};
-use super::{Built, Failure, gcc_isms};
+use super::{Built, Failure, gcc_isms, header};
 use crate::program::runtime::Runtime;
-use crate::program::sources::pattern;
-use crate::program::{Builder, Language, Progress, Sources};
+use crate::program::{Builder, Language, Sources};
 use crate::{At, Result};
 
 /// As with gcc, an endless loop stays one, a null pointer is really followed, and a search or a sum
@@ -58,20 +54,7 @@ impl<'a> Clang<'a> {
 
     /// `bits/stdc++.h`, precompiled with this language's flags.
     fn header(&self) -> Built<PathBuf> {
-        let mut command = self.compiler();
-        command.args(["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header"]);
-        command.arg(self.runtimes[0].join("include/bits/stdc++.h"));
-        let key = blake3::hash(format!("{:?}", command.get_args()).as_bytes());
-        let _alone = self.builder.preparing.lock().unwrap();
-        if let Some(path) = self.builder.home.cached(&key) {
-            return Ok(path);
-        }
-        (self.builder.progress)(Progress::At("precompiling bits/stdc++.h".into(), 0, 0));
-        command.arg("-o").arg(self.stage.output("header"));
-        let result = self.stage.run_with(command, self.stage.confinement(), std::time::Duration::from_secs(300));
-        (self.builder.progress)(Progress::Done);
-        result?;
-        Ok(self.builder.home.store(&key, &self.stage.read("header")?)?)
+        header::precompiled(self.builder, &self.stage, self.compiler(), &self.runtimes[0])
     }
 
     fn compile_as_gcc_would(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
@@ -110,7 +93,7 @@ impl<'a> Clang<'a> {
             // The list leaves out what the assembler reads.
             command.arg("-fno-gnu-inline-asm");
         }
-        if self.runtimes.len() > 1 && starts_with_whole_library(text) {
+        if self.runtimes.len() > 1 && header::starts_with_whole_library(text) {
             let header = self.header()?;
             command.args(["-Xclang", "-fno-validate-pch", "-include-pch"]).arg(&header);
             self.stage.readable.push(header);
@@ -119,16 +102,6 @@ impl<'a> Clang<'a> {
         command.args(own_folders).args(["-c", &as_argument(unit), "-o"]).arg(self.stage.output(object));
         self.stage.run(command)
     }
-}
-
-/// Whether nothing that could change the library's meaning comes before `bits/stdc++.h`.
-fn starts_with_whole_library(text: &[u8]) -> bool {
-    static START: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(
-            r#"\A(?:\xEF\xBB\xBF)?(?:\s|//[^\n\\]*\n|/\*(?:[^*]|\*+[^*/])*\*+/|#\s*pragma\s+(?:GCC|once|comment)[^\n\\]*\n|#\s*include\s*<\w+>)*#\s*include\s*[<"]bits/stdc\+\+\.h[>"]"#,
-        )
-    });
-    START.is_match(text)
 }
 
 pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, sources: &Sources) -> Built<Vec<u8>> {

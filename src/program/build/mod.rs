@@ -4,6 +4,7 @@ mod clang;
 mod compiler;
 mod gcc_isms;
 mod go;
+mod header;
 mod native;
 pub(super) mod python;
 mod rust;
