@@ -1,8 +1,8 @@
 //! Judges programs in a deterministic WebAssembly sandbox.
 //!
 //! The layers point one way: [`jobs`] use [`judge`], [`suite`] and [`program`], which use [`exec`].
-//! [`report`] turns results into text. Nothing here prints or exits, and a solution's failure is a
-//! [`judge::Verdict`], never an [`Error`].
+//! [`report`] turns results into text, and [`output`] writes the user's files. Nothing here prints or
+//! exits, and a solution's failure is a [`judge::Verdict`], never an [`Error`].
 //!
 //! ```
 //! use fuelrun::judge::{Answer, Case, Judge, Verdict};
@@ -25,6 +25,7 @@ pub mod exec;
 pub mod interrupt;
 pub mod jobs;
 pub mod judge;
+pub mod output;
 mod platform;
 pub mod program;
 pub mod report;

@@ -70,6 +70,45 @@ pub fn create_private_folders(path: &Path) -> io::Result<()> {
     fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+/// What tells a file from every other, under whichever name: its device and its inode.
+pub fn file_id(file: &fs::Metadata) -> (u64, u64) {
+    use std::os::unix::fs::MetadataExt;
+    (file.dev(), file.ino())
+}
+
+/// Gives `file` the group, owner and permissions of `model`, as far as this user and the file system allow.
+pub fn copy_ownership(model: &fs::Metadata, file: &File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(file, None, Some(model.gid()));
+    let _ = fchown(file, Some(model.uid()), None);
+    let _ = file.set_permissions(model.permissions());
+}
+
+/// Opens an existing file for writing, but neither follows a symbolic link nor waits for a pipe.
+pub fn open_without_following(path: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    File::options().write(true).custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK).open(path)
+}
+
+/// The descriptor that a path stands for, as `/dev/stdout` and `/dev/fd/3` do once their folder is resolved.
+pub fn descriptor_at(path: &Path) -> Option<i32> {
+    if !path.starts_with("/proc") || !path.parent()?.ends_with("fd") {
+        return None;
+    }
+    path.file_name()?.to_str()?.parse().ok()
+}
+
+/// Opens a pipe, a device or a descriptor's path, to write after whatever it holds.
+pub fn open_stream(path: &Path) -> io::Result<File> {
+    let is_own = fs::canonicalize("/proc/self").is_ok_and(|own| path.starts_with(own));
+    // Opened anew, a redirected stream would have a second position, and the two would overwrite each other.
+    match descriptor_at(path) {
+        Some(libc::STDOUT_FILENO) if is_own => Ok(io::stdout().as_fd().try_clone_to_owned()?.into()),
+        Some(libc::STDERR_FILENO) if is_own => Ok(io::stderr().as_fd().try_clone_to_owned()?.into()),
+        _ => File::options().append(true).open(path),
+    }
+}
+
 /// The files that a dynamically linked program needs in order to start.
 pub fn loader_files() -> Vec<PathBuf> {
     let maps = fs::read_to_string("/proc/self/maps").unwrap_or_default();
