@@ -1,11 +1,14 @@
 //! Opens the programs and the tests that a session's settings name.
 
-use std::path::Path;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
 use fuelrun::exec::{Executable, Limits};
 use fuelrun::jobs::Event;
 use fuelrun::jobs::package::{Ready, Workshop};
 use fuelrun::judge::{Checker, Judge, Protocol};
+use fuelrun::output::is_same_file;
 use fuelrun::program::Program;
 use fuelrun::suite::Suite;
 use fuelrun::suite::package::Package;
@@ -49,19 +52,83 @@ impl Session<'_> {
     }
 
     /// The names of the solutions, and whether they may be native: those typed, or else the folder's usual one.
+    /// Source comes before an executable, which may have been built from an older version of it.
     pub fn solution_names(&self, typed: &[String]) -> Result<(Vec<String>, bool)> {
-        let main = self.workspace.folder.join("./main");
-        Ok(match &self.settings.solution {
-            _ if !typed.is_empty() => (typed.into(), true),
-            Some(solution) => (vec![solution.clone()], false),
-            None if self.workspace.folder.join("exe").is_dir() => (vec![self.workspace.executable_in("exe")?], true),
-            None if is_executable(&main) => (vec![main.to_string_lossy().into()], true),
-            None => {
-                return Err(invalid!(
-                    "there is no sol.*, ./main or exe/ here; name the program, as in `fuelrun test a.cpp`"
-                ));
+        if !typed.is_empty() {
+            return Ok((typed.into(), true));
+        }
+        if let Some(solution) = &self.settings.solution {
+            return Ok((vec![solution.clone()], false));
+        }
+        match self.main_source()? {
+            Some(source) => Ok((vec![source], false)),
+            None => Ok((vec![self.usual_executable()?], true)),
+        }
+    }
+
+    /// The folder's source file called `main`, in a language that can run as things are set.
+    fn main_source(&self) -> Result<Option<String>> {
+        let mut found = Vec::new();
+        for (path, language) in self.workspace.sources(&self.builder.languages) {
+            let is_main = path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
+            if is_main && (language.has_sandbox() || self.builder.native) {
+                found.push(path.to_string_lossy().into_owned());
             }
-        })
+        }
+        if found.len() > 1 {
+            return Err(invalid!("the program could be {}; name it", found.join(" or ")));
+        }
+        Ok(found.pop())
+    }
+
+    /// The executable in `exe/`, or `./main`, unless it looks like an old build.
+    fn usual_executable(&self) -> Result<String> {
+        let main = self.workspace.folder.join("./main");
+        let executable = if self.workspace.folder.join("exe").is_dir() {
+            self.workspace.executable_in("exe")?
+        } else if is_executable(&main) {
+            main.to_string_lossy().into()
+        } else {
+            return Err(invalid!(
+                "there is no sol.*, main.*, ./main or exe/ here; name the program, as in `fuelrun test a.cpp`"
+            ));
+        };
+        match self.source_newer_than(executable.as_ref()) {
+            Some(source) => Err(invalid!(
+                "{executable} is older than {}, and may be an old build of it; name the one to judge",
+                source.display()
+            )),
+            None => Ok(executable),
+        }
+    }
+
+    /// A source file that `executable` could have been built from, and that has changed since.
+    fn source_newer_than(&self, executable: &Path) -> Option<PathBuf> {
+        let mut magic = [0; 4];
+        File::open(executable).and_then(|mut file| file.read_exact(&mut magic)).ok()?;
+        if magic != *b"\x7fELF" {
+            return None;
+        }
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let helpers = self.helper_names();
+        let is_helper = |path: &Path| helpers.iter().any(|helper| is_same_file(helper.as_ref(), path));
+        for (path, language) in self.workspace.sources(&self.builder.languages) {
+            if language.builds_executable() && !is_helper(&path) && modified(&path) > modified(executable) {
+                return Some(path);
+            }
+        }
+        None
+    }
+
+    /// The names of the checker, the generator and every other helper that the settings have.
+    pub fn helper_names(&self) -> Vec<String> {
+        let Settings { check, generator, stress, .. } = self.settings.clone();
+        let oracle = match check.oracle {
+            Some(name) if name.is_empty() => self.workspace.executable_in("project").ok(),
+            named => named,
+        };
+        let judging = [check.checker, check.verifier, check.interactor, oracle];
+        judging.into_iter().chain([generator.generator, stress.brute, stress.validator]).flatten().collect()
     }
 
     pub fn solutions(&self, typed: &[String]) -> Result<Vec<Program>> {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use fuelrun::program::Languages;
+use fuelrun::program::{Language, Languages};
 use fuelrun::suite::USUAL_FOLDERS;
 use fuelrun::suite::package::Package;
 use fuelrun::{Result, invalid, is_executable};
@@ -48,6 +48,10 @@ impl Workspace {
         self.folder.join("attic").is_dir()
     }
 
+    pub fn acmx_configuration(&self) -> PathBuf {
+        self.folder.join("attic/config.json")
+    }
+
     pub fn is_case_composer(&self) -> bool {
         ["wrong.cpp", "correct.cpp", "testCaseGenerator.py"].iter().all(|name| self.folder.join(name).is_file())
     }
@@ -67,10 +71,16 @@ impl Workspace {
         }
     }
 
+    /// The folder's own source files, with their languages.
+    pub fn sources<'a>(&self, languages: &'a Languages) -> Vec<(PathBuf, &'a Language)> {
+        let files = entries(&self.folder).into_iter().filter(|path| path.is_file());
+        files.filter_map(|path| languages.of_file(&path).map(|language| (path, language))).collect()
+    }
+
     /// The settings that the folder's layout implies.
     pub fn conventions(&self, languages: &Languages) -> Settings {
         let files = entries(&self.folder);
-        let acmx = std::fs::read_to_string(self.folder.join("attic/config.json")).unwrap_or_default();
+        let acmx = std::fs::read_to_string(self.acmx_configuration()).unwrap_or_default();
         let acmx: serde_json::Value = serde_json::from_str(acmx.trim_start_matches('\u{feff}')).unwrap_or_default();
         let source = |key: &str, stems: &[&str]| {
             // acmx's paths are absolute, and stale once the folder has moved.

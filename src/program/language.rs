@@ -181,6 +181,11 @@ impl Language {
         Ok(())
     }
 
+    /// Whether its native build is one executable file.
+    pub fn builds_executable(&self) -> bool {
+        self.run == ["{output}"]
+    }
+
     /// Whether it can run without `--native`.
     pub fn has_sandbox(&self) -> bool {
         self.sandbox.is_some()
