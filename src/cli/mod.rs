@@ -5,6 +5,7 @@ mod config;
 mod console;
 mod flags;
 mod opening;
+mod outputs;
 mod session;
 mod values;
 mod workspace;

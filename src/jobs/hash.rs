@@ -36,6 +36,7 @@ pub fn record(
     if entries.is_empty() {
         return Err(invalid!("{} has no answer files; name the program whose output to record", suite.path.display()));
     }
+    suite.check_recordable()?;
     observer(Event::Started("hashing", Some(entries.len() as u64)));
     let digests = parallel::map(workers, entries.into_iter(), |entry| {
         let digest = digest_one(&judge, comparison.mode, program, suite, entry)?

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use include_dir::{Dir, include_dir};
 
 use crate::suite::{list_files, open_folder};
-use crate::{At, Result, invalid};
+use crate::{At, Result, invalid, output};
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
@@ -52,10 +51,7 @@ pub fn run(
     let written = files.into_iter().map(|(name, text)| {
         let path = folder.join(&name);
         fs::create_dir_all(path.parent().unwrap_or(folder)).at("create the folder of", &path)?;
-        match fs::File::create_new(&path).and_then(|mut file| file.write_all(&text)) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok((name, false)),
-            result => result.at("write", &path).map(|()| (name, true)),
-        }
+        Ok((name, output::create_new(&[(path, &text)])?))
     });
     written.collect()
 }

@@ -1,8 +1,7 @@
 //! Results as files. Each is written as results come, so its size costs no memory.
 
-use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
@@ -12,6 +11,7 @@ use crate::jobs::grade::{Graded, id_text};
 use crate::jobs::stress::Finding;
 use crate::jobs::{Points, SolutionResult};
 use crate::judge::{CaseResult, Verdict};
+use crate::output::Output;
 use crate::{At, Result};
 
 /// A format of results.
@@ -27,58 +27,55 @@ pub enum Format {
     Html,
 }
 
+type Buffered = BufWriter<Output>;
+
 trait Encoder: Send {
     fn add(&mut self, graded: &Graded) -> io::Result<()>;
-    fn finish(&mut self, meter: &str) -> io::Result<()>;
+    /// Ends the file, and hands it back.
+    fn finish(self: Box<Self>, meter: &str) -> io::Result<Buffered>;
 }
 
-/// A file of results.
-pub struct ResultFile {
-    path: PathBuf,
-    encoder: Box<dyn Encoder>,
-}
+/// One batch's files of results. Unless they are finished, none of them appears.
+pub struct ResultFiles(Vec<(PathBuf, Box<dyn Encoder>)>);
 
-impl ResultFile {
-    /// Creates it now, so that a bad path fails before any work is done.
-    pub fn create(path: &Path, format: Format, points: &Points) -> Result<Self> {
-        let start = |file: BufWriter<File>| -> io::Result<Box<dyn Encoder>> {
-            Ok(match format {
+impl ResultFiles {
+    /// Starts each output in its format.
+    pub fn start(outputs: impl IntoIterator<Item = (Output, Format)>, points: &Points) -> Result<Self> {
+        let mut files = Vec::new();
+        for (output, format) in outputs {
+            let (path, file) = (output.path().to_owned(), BufWriter::new(output));
+            let encoder: Box<dyn Encoder> = match format {
                 Format::Lines => Box::new(Lines(file, Instant::now())),
-                Format::Csv => Box::new(Gradebook::start(file, points)?),
-                Format::Junit => Box::new(Junit::start(file)?),
+                Format::Csv => Box::new(Gradebook::start(file, points).at("write", &path)?),
+                Format::Junit => Box::new(Junit::start(file).at("write", &path)?),
                 Format::Html => Box::new(Page { file, solutions: Vec::new(), cells: 0, left_out: 0 }),
-            })
-        };
-        Ok(Self {
-            path: path.into(),
-            encoder: create_alone(path).map(BufWriter::new).and_then(start).at("write", path)?,
-        })
-    }
-
-    /// Adds the next result.
-    pub fn add(&mut self, graded: &Graded) -> Result<()> {
-        self.encoder.add(graded).at("write", &self.path)
-    }
-
-    /// Ends the file.
-    pub fn finish(mut self, meter: &str) -> Result<()> {
-        self.encoder.finish(meter).at("write", &self.path)
-    }
-}
-
-/// Empties a file only once no other fuelrun is writing it.
-fn create_alone(path: &Path) -> io::Result<File> {
-    let file = File::options().write(true).create(true).truncate(false).open(path)?;
-    if file.metadata()?.is_file() {
-        if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() {
-            return Err(io::Error::other("another fuelrun is writing it"));
+            };
+            files.push((path, encoder));
         }
-        file.set_len(0)?;
+        Ok(Self(files))
     }
-    Ok(file)
+
+    /// Whether there are no files to write.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds the next result to each file.
+    pub fn add(&mut self, graded: &Graded) -> Result<()> {
+        self.0.iter_mut().try_for_each(|(path, encoder)| encoder.add(graded).at("write", path))
+    }
+
+    /// Ends the files, and puts them in place.
+    pub fn finish(self, meter: &str) -> Result<()> {
+        let mut outputs = Vec::new();
+        for (path, encoder) in self.0 {
+            outputs.push(encoder.finish(meter).at("write", &path)?.into_inner().at("write", &path)?);
+        }
+        Output::commit_all(outputs)
+    }
 }
 
-struct Lines(BufWriter<File>, Instant);
+struct Lines(Buffered, Instant);
 
 impl Encoder for Lines {
     fn add(&mut self, graded: &Graded) -> io::Result<()> {
@@ -91,8 +88,8 @@ impl Encoder for Lines {
         Ok(())
     }
 
-    fn finish(&mut self, _: &str) -> io::Result<()> {
-        self.0.flush()
+    fn finish(self: Box<Self>, _: &str) -> io::Result<Buffered> {
+        Ok(self.0)
     }
 }
 
@@ -106,10 +103,10 @@ fn cell(text: &str) -> String {
     }
 }
 
-struct Gradebook(csv::Writer<BufWriter<File>>, Vec<String>);
+struct Gradebook(csv::Writer<Buffered>, Vec<String>);
 
 impl Gradebook {
-    fn start(file: BufWriter<File>, points: &Points) -> io::Result<Self> {
+    fn start(file: Buffered, points: &Points) -> io::Result<Self> {
         let (mut csv, groups) = (csv::Writer::from_writer(file), Vec::from_iter(points.0.keys().cloned()));
         let columns = ["id", "problem", "verdict", "passed", "total", "score", "max_score", "sandboxed", "detail"];
         csv.write_record(columns.into_iter().chain(groups.iter().map(String::as_str)).map(cell))?;
@@ -142,15 +139,15 @@ impl Encoder for Gradebook {
         )?)
     }
 
-    fn finish(&mut self, _: &str) -> io::Result<()> {
-        self.0.flush()
+    fn finish(self: Box<Self>, _: &str) -> io::Result<Buffered> {
+        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
     }
 }
 
-struct Junit(quick_xml::Writer<BufWriter<File>>);
+struct Junit(quick_xml::Writer<Buffered>);
 
 impl Junit {
-    fn start(mut file: BufWriter<File>) -> io::Result<Self> {
+    fn start(mut file: Buffered) -> io::Result<Self> {
         writeln!(file, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         let mut xml = quick_xml::Writer::new_with_indent(file, b' ', 2);
         xml.write_event(Event::Start(BytesStart::new("testsuites").with_attributes([("name", "fuelrun")])))?;
@@ -215,14 +212,15 @@ impl Encoder for Junit {
         Ok(())
     }
 
-    fn finish(&mut self, _: &str) -> io::Result<()> {
+    fn finish(mut self: Box<Self>, _: &str) -> io::Result<Buffered> {
         self.0.write_event(Event::End(BytesEnd::new("testsuites")))?;
-        self.0.get_mut().write_all(b"\n").and_then(|()| self.0.get_mut().flush())
+        self.0.get_mut().write_all(b"\n")?;
+        Ok(self.0.into_inner())
     }
 }
 
 struct Page {
-    file: BufWriter<File>,
+    file: Buffered,
     solutions: Vec<SolutionResult>,
     cells: usize,
     left_out: usize,
@@ -247,30 +245,35 @@ impl Encoder for Page {
         Ok(())
     }
 
-    fn finish(&mut self, meter: &str) -> io::Result<()> {
-        self.file
-            .write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes())
-            .and_then(|()| self.file.flush())
+    fn finish(mut self: Box<Self>, meter: &str) -> io::Result<Buffered> {
+        self.file.write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes())?;
+        Ok(self.file)
     }
 }
 
-/// The CSV file of a stress test's mismatches.
+/// The CSV file of a stress test's mismatches. Unless it is finished, it does not appear.
 pub struct Mismatches {
     path: PathBuf,
-    csv: csv::Writer<File>,
+    csv: csv::Writer<Output>,
 }
 
 impl Mismatches {
-    /// Creates it, with its header.
-    pub fn create(path: &Path) -> Result<Self> {
-        let mut file = Self { path: path.into(), csv: csv::Writer::from_writer(File::create(path).at("write", path)?) };
-        file.write(["test case", "not working output", "working output"].map(String::from)).map(|()| file)
+    /// Starts it with its header.
+    pub fn start(output: Output) -> Result<Self> {
+        let mut file = Self { path: output.path().into(), csv: csv::Writer::from_writer(output) };
+        file.write(["test case", "not working output", "working output"].map(String::from))?;
+        Ok(file)
     }
 
-    /// Adds a row, which is on disk when this returns.
+    /// Adds a row. It is not buffered, so a pipe's reader sees it at once.
     pub fn add(&mut self, finding: &Finding) -> Result<()> {
         let texts = [&finding.input[..], &finding.actual, finding.expected.as_deref().unwrap_or_default()];
         self.write(texts.map(|text| cell(String::from_utf8_lossy(text).trim())))
+    }
+
+    /// Puts the file in place.
+    pub fn finish(self) -> Result<()> {
+        self.csv.into_inner().map_err(csv::IntoInnerError::into_error).at("write", &self.path)?.commit()
     }
 
     fn write(&mut self, row: [String; 3]) -> Result<()> {

@@ -8,6 +8,7 @@ use cap_std::fs::Dir;
 
 use super::Suite;
 use crate::judge::compare::AnswerDigest;
+use crate::output::Output;
 use crate::{At, Result, malformed};
 
 /// Its name in the tests folder.
@@ -38,8 +39,14 @@ pub(super) fn read(folder: &Dir, shown: &Path) -> Result<Digests> {
 }
 
 impl Suite {
-    /// Adds digests to the manifest. Those of other cases stay.
+    /// Fails if [`Suite::record`] could not write the manifest.
+    pub fn check_recordable(&self) -> Result<()> {
+        Output::open_for_update(&self.path.join(FILE_NAME)).map(drop)
+    }
+
+    /// Adds digests to the manifest. Those of other cases stay, even if another process is adding them now.
     pub fn record(&self, new: Digests) -> Result<()> {
+        let mut manifest = Output::open_for_update(&self.path.join(FILE_NAME))?;
         let mut digests = read(&self.folder, &self.path)?;
         digests.extend(new);
         let mut text =
@@ -49,9 +56,7 @@ impl Suite {
                 .map(|value| value.to_string());
             let _ = writeln!(text, "{} = {}", serde_json::Value::from(name), value.expect("a digest is plain data"));
         }
-        let partial = format!(".{FILE_NAME}.{}", std::process::id());
-        let written =
-            self.folder.write(&partial, text).and_then(|()| self.folder.rename(&partial, &self.folder, FILE_NAME));
-        written.inspect_err(|_| drop(self.folder.remove_file(&partial))).at("write", self.path.join(FILE_NAME))
+        manifest.append(text)?;
+        manifest.commit()
     }
 }

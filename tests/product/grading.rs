@@ -104,7 +104,7 @@ fn shards_and_a_killed_run_give_the_same_bytes_as_one_process() {
 
     let command = format!("{GRADE} --out resumed.jsonl -j 1");
     let running = folder.start(&command);
-    wait_until("most results are out", || folder.read("resumed.jsonl").lines().count() > 250);
+    wait_until("most results are out", || folder.read_draft("resumed.jsonl").lines().count() > 250);
     drop(running);
     folder.run(&command).expect(1, &["repeated, or judged earlier"]);
     assert_eq!(folder.read("resumed.jsonl"), folder.read("whole.jsonl"));

@@ -6,17 +6,9 @@ const ACCEPTS_ALL: (&str, &str) = ("checker.py", "");
 const PROBLEM: (&str, &str) = ("P.jsonl", r#"{"id": 1, "tests": [{"input": "1 2", "output": "3"}]}"#);
 
 #[test]
-fn a_result_file_that_is_being_written_is_left_alone() {
-    let folder = Folder::with_sum(&[("class/a.py", SUM_PY), ("R.jsonl", "so far")]);
-    let writing = std::fs::File::open(folder.path("R.jsonl")).unwrap();
-    writing.lock().unwrap();
-    folder.run("grade class --out R.jsonl").expect(2, &["another fuelrun"]);
-    assert_eq!(folder.read("R.jsonl"), "so far");
-}
-
-#[test]
 fn results_overwrite_no_program_header_or_answer() {
-    let folder = Folder::new(&[("a.py", SUM_PY), ("a.h", ""), ("tests/in/1.in", "1 2"), ("tests/out/1.out", "3")]);
+    let folder =
+        Folder::new(&[("a.py", SUM_PY), ("a.h", "int a;"), ("tests/in/1.in", "1 2"), ("tests/out/1.out", "3")]);
     folder.script("a.out", "");
     for name in ["a.out", "a.h", "tests/out/1.out"] {
         folder.run(&format!("test a.py --out {name}")).expect(2, &["would be overwritten"]);

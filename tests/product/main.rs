@@ -9,6 +9,7 @@ mod grading;
 mod guards;
 mod languages;
 mod measuring;
+mod outputs;
 mod packages;
 mod problem;
 mod properties;

@@ -56,7 +56,7 @@ fn a_killed_worker_and_a_restarted_server_change_no_byte() {
     let redis = Redis::start(&folder, free_port(), "--port");
     let mut workers: Vec<_> = (0..3).map(|_| folder.start(&format!("worker -j 1 --queue {}", redis.url()))).collect();
     let mut grading = folder.start(&format!("{GRADE} --checker check.py --out queued.jsonl --queue {}", redis.url()));
-    let has_graded = |count| wait_until("results arrive", || folder.read("queued.jsonl").lines().count() > count);
+    let has_graded = |count| wait_until("results arrive", || folder.read_draft("queued.jsonl").lines().count() > count);
     has_graded(20);
     let port = redis.port;
     drop(redis);

@@ -138,7 +138,8 @@ fn worst_climbs_past_what_random_rounds_find() {
 fn ctrl_c_keeps_what_was_found() {
     let folder = Folder::new(&[("sol.py", OFF_WHEN_LARGE), ("brute.py", SUM_PY), ("gen.py", RANDOM_PAIR)]);
     let mut running = folder.start("stress --for 10m --keep-going --csv found.csv");
-    wait_until("a failure is found", || folder.read("found.csv").lines().count() > 1);
+    wait_until("a failure is found", || folder.read_draft("found.csv").lines().count() > 1);
     assert_eq!(running.interrupt(), Some(1));
     assert!(folder.read("log").contains("interrupted") && folder.path("tests/gen.0.ans").exists());
+    assert!(folder.read("found.csv").lines().count() > 1);
 }

@@ -130,6 +130,11 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
+    /// What a running command has written of an output that is not yet in place.
+    pub fn read_draft(&self, name: &str) -> String {
+        self.read(&format!(".{name}.fuelrun-partial"))
+    }
+
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_fuelrun"));
         command.args(shlex::split(arguments).unwrap()).current_dir(&self.root).stdin(Stdio::null());

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
+use fuelrun::Result;
+use fuelrun::jobs::SolutionResult;
 use fuelrun::jobs::baseline::Baseline;
 use fuelrun::jobs::test::{self, Plan};
-use fuelrun::jobs::{Report, SolutionResult};
-use fuelrun::report::{bench, cases, estimate, html};
-use fuelrun::{At, Result};
+use fuelrun::output::is_same_file;
+use fuelrun::report::{bench, cases, estimate};
 
-use super::exports::check_output;
+use super::page::{self, PageFlags};
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::{GeneratorFlags, JudgingFlags, Settings};
@@ -48,25 +49,13 @@ pub struct Views {
     /// List each solution's heaviest cases
     #[arg(long)]
     memory_per_case: bool,
-    /// Write one self-contained HTML page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-}
-
-pub(super) fn write_page(session: &Session, path: Option<&PathBuf>, report: &Report) -> Result<()> {
-    path.map_or(Ok(()), |path| {
-        check_output(path, &[], &session.builder)
-            .and_then(|()| std::fs::write(path, html::page(&report.solutions, 0, &report.meter)).at("write", path))
-    })
+    #[command(flatten)]
+    pub page: PageFlags,
 }
 
 impl Views {
     pub fn show_memory(&self) -> bool {
         self.memory_trace || self.trace_compare || self.memory_per_case
-    }
-
-    pub fn write_page(&self, session: &Session, report: &Report) -> Result<()> {
-        write_page(session, self.html.as_ref(), report)
     }
 
     pub fn show(&self, console: &Console, solutions: &[SolutionResult]) {
@@ -86,6 +75,17 @@ impl Bench {
         let typed = Settings { generator: self.generator.clone(), ..self.judging.settings() };
         let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
         let saved = self.baseline.as_deref().map(Baseline::read).transpose()?;
+        let mut inputs = session.solution_inputs(&self.programs)?;
+        if let Some(baseline) = &self.baseline {
+            // Naming one file for both flags is how a baseline is kept up to date.
+            let is_renewed = self.save_baseline.as_ref().is_some_and(|new| is_same_file(new, baseline));
+            if !is_renewed {
+                inputs.paths.push(baseline.clone());
+            }
+        }
+        let PageFlags { html, force } = &self.views.page;
+        let [html, new_baseline] =
+            session.open_outputs([html.as_deref(), self.save_baseline.as_deref()], inputs, *force)?;
         let (mut tests, solutions) = (session.tests()?, session.solutions(&self.programs)?);
         tests.judge.rules.count_allocations = self.views.show_memory();
         let plan = Plan { workers: session.builder.workers(), fail_fast: false };
@@ -104,7 +104,7 @@ impl Bench {
                 .for_each(|case| console.print(&cases::case_line(case, 0)));
         }
         self.views.show(console, &report.solutions);
-        self.views.write_page(&session, &report)?;
+        page::write(html, &report)?;
 
         let mut status = Status::of_report(console, &report);
         let mut document = serde_json::json!(console.json.then_some(&report));
@@ -117,9 +117,9 @@ impl Bench {
         }
         if self.save_baseline.is_some() && self.baseline.is_some() && status == Status::Failed {
             console.note("the baseline was not saved, since this run failed");
-        } else if let Some(path) = &self.save_baseline {
-            check_output(path, &[], &session.builder)?;
-            std::fs::write(path, format!("{:#}\n", serde_json::json!(Baseline::of(&report)?))).at("write", path)?;
+        } else if let Some(mut output) = new_baseline {
+            output.append(format!("{:#}\n", serde_json::json!(Baseline::of(&report)?)))?;
+            output.commit()?;
         }
         console.document(&document);
         Ok(status)

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use fuelrun::exec::Limits;
 use fuelrun::jobs::estimate::{self, Inputs, Party};
 use fuelrun::jobs::{Report, SolutionResult};
@@ -7,6 +5,7 @@ use fuelrun::program::Program;
 use fuelrun::report;
 use fuelrun::{Result, invalid};
 
+use super::page::{self, PageFlags};
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::{BuildFlags, GeneratorFlags, LimitFlags, Settings};
@@ -19,9 +18,8 @@ pub struct Estimate {
     /// The solutions
     #[arg(value_name = "PROGRAM")]
     programs: Vec<String>,
-    /// Write one self-contained HTML page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageFlags,
     #[command(flatten)]
     generator: GeneratorFlags,
     #[command(flatten)]
@@ -70,6 +68,7 @@ impl Estimate {
         let typed =
             Settings { generator: self.generator, limits: self.limits, build: self.build, ..Settings::default() };
         let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
+        let html = self.page.open(&session, session.solution_inputs(&self.programs)?)?;
         let solutions = session.solutions(&self.programs)?;
         let mut report = Report::new(&solutions, solutions.iter().map(SolutionResult::new).collect());
         measure(&session, &solutions, &mut report.solutions)?;
@@ -86,7 +85,7 @@ impl Estimate {
                 Some(Some(Party::Solution)) | None => Status::Failed,
             });
         }
-        super::bench::write_page(&session, self.html.as_ref(), &report)?;
+        page::write(html, &report)?;
         console.document(&report);
         Ok(status)
     }

@@ -12,6 +12,7 @@ use super::exports::Exports;
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::JudgingFlags;
+use crate::cli::outputs::Inputs;
 use crate::cli::session::Session;
 use crate::cli::values::Shard;
 use crate::cli::workspace::Workspace;
@@ -61,7 +62,9 @@ impl Grade {
         if self.problems.is_some() {
             session.forget_implied_checker();
         }
-        let (problems, name, mut inputs) = self.problems(&session)?;
+        let paths = [Some(path), self.problems.as_ref()].into_iter().flatten().cloned().collect();
+        let mut files = self.exports.open(&session, Inputs { paths, ..Inputs::default() })?;
+        let (problems, name) = self.problems(&session)?;
         problems.faults.iter().for_each(|fault| console.note(fault));
         let read = |range: std::ops::Range<usize>| -> Result<Box<dyn Iterator<Item = Submission> + Send>> {
             let wanted = move |index| range.contains(&index);
@@ -77,9 +80,7 @@ impl Grade {
 
         let batch = format!("{whole_path:?} {:?} {:?}", self.shard, self.exports.out.as_ref().map(std::path::absolute));
         let index = session.builder.home.folder("cache")?.join(format!("grade-{}", blake3::hash(batch.as_bytes())));
-        inputs.extend([Some(path), self.problems.as_ref()].into_iter().flatten().cloned());
-        let (mut files, mut table) =
-            (self.exports.create(&inputs, &session.builder, &session.points)?, Table::default());
+        let mut table = Table::default();
         if self.fresh && index.exists() {
             std::fs::remove_file(&index).at("remove", &index)?;
         }
@@ -92,23 +93,22 @@ impl Grade {
         };
         let summary = grader.run(submissions, &|event| console.observe(event), |graded| {
             table.add(graded);
-            files.iter_mut().try_for_each(|file| file.add(graded))
+            files.add(graded)
         })?;
-        files.into_iter().try_for_each(|file| file.finish(&summary.meter))?;
+        if summary.total() == 0 && self.shard.is_none() {
+            return Err(invalid!("{} has no submissions", path.display()));
+        }
+        files.finish(&summary.meter)?;
         if summary.total() == 0 {
-            return if self.shard.is_some() {
-                Ok(Status::Passed)
-            } else {
-                Err(invalid!("{} has no submissions", path.display()))
-            };
+            return Ok(Status::Passed);
         }
         console.print(&table.finish(&summary, !path.is_dir()));
         console.document(&summary);
         Ok(Status::of(summary.verdicts.keys().copied()))
     }
 
-    /// The problems, and the name of the one that a tests folder makes, with its files.
-    fn problems(&self, session: &Session) -> Result<(Problems, String, Vec<PathBuf>)> {
+    /// The problems, and the name of the one that a tests folder makes.
+    fn problems(&self, session: &Session) -> Result<(Problems, String)> {
         if let Some(path) = &self.problems {
             if self.batch.as_ref().or(self.submissions.as_ref()).is_some_and(|batch| batch.is_dir()) {
                 return Err(invalid!(
@@ -119,7 +119,7 @@ impl Grade {
             let judge = session
                 .with_helpers(Judge { rules: session.rules(Layout::Pairs, Limits::default())?, ..Judge::default() })?;
             let overrides = (session.typed.limits.time_limit.is_some(), session.typed.limits.memory_limit.is_some());
-            return Ok((Problems::from_lines(&session.builder, path, judge, overrides)?, String::new(), Vec::new()));
+            return Ok((Problems::from_lines(&session.builder, path, judge, overrides)?, String::new()));
         }
         let tests = session.tests()?;
         session.points.check(tests.suite.entries.iter().map(|entry| &entry.name))?;
@@ -129,7 +129,6 @@ impl Grade {
         Ok((
             Problems::single(Problem::new(tests.judge.clone(), &tests.suite, session.builder.workers())?),
             name.unwrap_or_default(),
-            tests.suite.files().collect(),
         ))
     }
 }

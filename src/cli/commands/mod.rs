@@ -6,6 +6,8 @@ mod exports;
 mod grade;
 mod hash;
 mod init;
+mod manual;
+mod page;
 mod problem;
 mod run;
 mod setup;
@@ -16,7 +18,7 @@ mod watch;
 mod worker;
 
 use clap::CommandFactory;
-use fuelrun::{At, Result};
+use fuelrun::Result;
 
 use super::console::Console;
 use super::{Cli, Status};
@@ -69,7 +71,7 @@ pub enum Command {
     },
     /// Write the manual pages to a folder
     #[command(hide = true)]
-    Manual { folder: std::path::PathBuf },
+    Manual(manual::Manual),
 }
 
 impl Command {
@@ -93,9 +95,7 @@ impl Command {
                 console.print(&String::from_utf8_lossy(&script));
                 Ok(Status::Passed)
             }
-            Self::Manual { folder } => {
-                clap_mangen::generate_to(Cli::command(), &folder).at("write in", &folder).map(|()| Status::Passed)
-            }
+            Self::Manual(command) => command.run(),
         }
     }
 }

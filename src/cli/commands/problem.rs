@@ -5,12 +5,15 @@ use fuelrun::exec::{Input, Invocation, Limits};
 use fuelrun::jobs::Report;
 use fuelrun::jobs::problem::{self, Folder, GENERATED, ProblemResult, Request};
 use fuelrun::judge::{CaseResult, Verdict};
+use fuelrun::output::Output;
 use fuelrun::report;
 
 use super::bench::Views;
+use super::page;
 use crate::cli::console::Console;
 use crate::cli::flags::command_line;
 use crate::cli::flags::{BuildFlags, LimitFlags, Settings};
+use crate::cli::outputs::Inputs;
 use crate::cli::session::Session;
 use crate::cli::workspace::Workspace;
 use crate::cli::{Status, complain};
@@ -79,6 +82,8 @@ impl Problem {
         let session = Session::in_workspace(console, Workspace { folder: PathBuf::new() }, typed)?;
         let folder =
             Folder::open(Path::new(""), self.tests_dir.as_deref().or(session.settings.tests.tests_dir.as_deref()))?;
+        let paths = vec!["solutions".into(), "generators".into(), folder.tests.clone()];
+        let html = self.views.page.open(&session, Inputs { paths, ..Inputs::default() })?;
         let request = Request {
             method: self.method.clone(),
             all: self.all,
@@ -91,7 +96,7 @@ impl Problem {
             count_allocations: self.views.show_memory(),
             limits: session.limits(Limits::default()),
         };
-        let Some(name) = &self.name else { return self.whole_folder(&session, &folder, &request) };
+        let Some(name) = &self.name else { return self.whole_folder(&session, &folder, &request, html) };
         let problem = match folder.resolve(name) {
             Ok(name) => problem::Problem::new(&session.builder, &folder, name),
             Err(reason) => return refuse(console, &reason),
@@ -114,7 +119,7 @@ impl Problem {
         match problem.run(&request, session.builder.workers(), &|event| console.observe(event))? {
             Ok(result) => {
                 self.show(&session, &result, &request);
-                self.views.write_page(&session, &result.report)?;
+                page::write(html, &result.report)?;
                 console.document(&result);
                 Ok(Status::of(verdicts(&result)))
             }
@@ -154,7 +159,13 @@ impl Problem {
         }
     }
 
-    fn whole_folder(&self, session: &Session, folder: &Folder, request: &Request) -> Result<Status> {
+    fn whole_folder(
+        &self,
+        session: &Session,
+        folder: &Folder,
+        request: &Request,
+        html: Option<Output>,
+    ) -> Result<Status> {
         let attempts = problem::run_all(&session.builder, folder, request, &|event| session.console.observe(event))?;
         let results: Vec<_> = attempts.iter().flatten().collect();
         if self.benchmark || self.estimate {
@@ -170,7 +181,7 @@ impl Problem {
             ..solution
         });
         let report = Report::new([], solutions.collect());
-        self.views.write_page(session, &report)?;
+        page::write(html, &report)?;
         let mut document = serde_json::json!(session.console.json.then_some(&report));
         request.generate.inspect(|_| document["seed"] = request.seed.into());
         session.console.document(&document);

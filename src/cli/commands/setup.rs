@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use fuelrun::output::{Output, Protection};
 use fuelrun::program::runtime::{Runtime, digest_of};
 use fuelrun::program::{self, Builder};
 use fuelrun::report::bytes;
@@ -7,6 +8,7 @@ use fuelrun::{Error, Result};
 
 use crate::cli::Status;
 use crate::cli::console::Console;
+use crate::cli::outputs::Force;
 use crate::cli::session::new_builder;
 
 #[derive(clap::Args)]
@@ -29,10 +31,15 @@ pub struct Setup {
     /// Delete everything that was built from programs; runtimes stay
     #[arg(long)]
     clear_cache: bool,
+    #[command(flatten)]
+    force: Force,
 }
 
 impl Setup {
     pub fn run(self, console: &Console) -> Result<Status> {
+        let protection =
+            Protection { inputs: self.import.as_slice(), force: self.force.force, ..Protection::default() };
+        let export = self.export.as_deref().map(|file| Output::open(file, protection)).transpose()?;
         let builder = new_builder(console, None)?;
         if self.clear_cache {
             builder.home.clear_cache()?;
@@ -53,7 +60,7 @@ impl Setup {
                 }
             }
         }
-        self.export.as_deref().map(|file| builder.export(file)).transpose()?;
+        export.map(|file| builder.export(file)).transpose()?;
         self.describe(console, &builder)
     }
 

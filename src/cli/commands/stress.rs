@@ -4,6 +4,7 @@ use std::time::Instant;
 use fuelrun::exec::Limits;
 use fuelrun::jobs::stress::{self, Finding, Resource, Rounds};
 use fuelrun::judge::{Checker, Judge, Protocol, Rules, Verdict};
+use fuelrun::output;
 use fuelrun::report::files::Mismatches;
 use fuelrun::report::{self, printable};
 use fuelrun::suite::Layout;
@@ -14,6 +15,7 @@ use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::command_line;
 use crate::cli::flags::{GeneratorFlags, JudgingFlags, Settings, StressFlags};
+use crate::cli::outputs::Force;
 use crate::cli::session::Session;
 use crate::cli::values::{Time, words};
 
@@ -38,6 +40,8 @@ pub struct Stress {
     /// Write the failures as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Show the failing input as it was generated
     #[arg(long)]
     no_shrink: bool,
@@ -58,6 +62,14 @@ impl Stress {
         let typed =
             Settings { generator: self.generator.clone(), stress: self.helpers.clone(), ..self.judging.settings() };
         let session = Session::new(console, typed, self.program.as_deref())?;
+        let is_composer = self.program.is_none() && session.workspace.is_case_composer();
+        let keep_going = self.keep_going || (is_composer && self.replay.is_none());
+        let csv = match &self.csv {
+            None if is_composer && keep_going => Some(self.composer_csv(&session)),
+            named => named.clone(),
+        };
+        let inputs = session.solution_inputs(self.program.as_slice())?;
+        let [csv] = session.open_outputs([csv.as_deref()], inputs, self.force)?;
         let [generator, brute, validator] = session.helpers([
             ("generator", |settings| &settings.generator.generator),
             ("brute solution", |settings| &settings.stress.brute),
@@ -76,24 +88,15 @@ impl Stress {
             return Ok(super::run::does_not_compile(console, &solution));
         }
 
-        let is_composer = self.program.is_none() && session.workspace.is_case_composer();
         let rounds = Rounds {
             seed: session.settings.limits.seed.unwrap_or_else(super::random_seed),
             count: self.rounds.unwrap_or(if self.duration.is_some() { 1 << 31 } else { 1000 }),
             duration: self.duration.map(|time| time.0),
             replay: self.replay,
-            keep_going: self.keep_going || (is_composer && self.replay.is_none()),
+            keep_going,
             shrink: !self.no_shrink,
         };
-        let csv = self
-            .csv
-            .clone()
-            .or_else(|| (is_composer && rounds.keep_going).then(|| session.workspace.folder.join("wrongCases.csv")));
-        let mut csv = csv
-            .map(|path| {
-                super::exports::check_output(&path, &[], &session.builder).and_then(|()| Mismatches::create(&path))
-            })
-            .transpose()?;
+        let mut csv = csv.map(Mismatches::start).transpose()?;
         let mut list = |finding: &Finding| {
             csv.iter_mut().filter(|_| finding.verdict != Verdict::JE).try_for_each(|csv| csv.add(finding))
         };
@@ -118,6 +121,8 @@ impl Stress {
         })?;
         let elapsed = started.elapsed();
         result.failures.iter().filter(|_| !rounds.keep_going).try_for_each(list)?;
+        // What was found is shown even if it cannot be stored, so such errors wait until the end.
+        let mut stored = csv.map_or(Ok(()), Mismatches::finish);
 
         if rounds.keep_going && !result.failures.is_empty() {
             console.print(&report::stress::failures(&result));
@@ -126,15 +131,34 @@ impl Stress {
             result.failures.iter().partition(|finding| finding.verdict == Verdict::JE);
         for finding in failures.into_iter().min_by_key(|finding| finding.input.len()).into_iter().chain(faults) {
             console.print(&report::stress::failure(finding));
-            self.keep(&session, finding, "gen")?;
+            stored = stored.and(self.keep(&session, finding, "gen"));
             console.print(&format!("  replay: {}\n", printable(&self.replay_command(&session, finding))));
         }
         console.print(&report::stress::worst(&result));
-        result.worst.iter().try_for_each(|worst| self.keep(&session, &worst.finding, "worst"))?;
+        if let Some(worst) = &result.worst {
+            stored = stored.and(self.keep(&session, &worst.finding, "worst"));
+        }
         console.print(&report::stress::summary(&result, elapsed));
         console.document(&result);
+        stored?;
         let status = Status::of(result.failures.iter().map(|finding| finding.verdict).chain([Verdict::AC]));
         Ok(if result.interrupted && status == Status::Passed { Status::Interrupted } else { status })
+    }
+
+    /// Where a CaseComposer folder's failures go. That tool leaves a file of the usual name, which
+    /// must neither be lost nor stop a command that names no output.
+    fn composer_csv(&self, session: &Session) -> PathBuf {
+        let usual = session.workspace.folder.join("wrongCases.csv");
+        if self.force.force || !output::needs_force(&usual) {
+            return usual;
+        }
+        let other = usual.with_extension("fuelrun.csv");
+        session.console.note(&format!(
+            "fuelrun did not write {}, so the failures go to {}; --force replaces it instead",
+            usual.display(),
+            other.display()
+        ));
+        other
     }
 
     fn keep(&self, session: &Session, finding: &Finding, prefix: &str) -> Result<()> {

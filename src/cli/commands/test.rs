@@ -14,6 +14,7 @@ use crate::cli::console::Console;
 use crate::cli::flags::JudgingFlags;
 use crate::cli::flags::command_line;
 use crate::cli::opening::Tests;
+use crate::cli::outputs::Inputs;
 use crate::cli::session::Session;
 
 /// More failures are listed, but not explained.
@@ -21,7 +22,7 @@ const EXPLAINED: usize = 3;
 
 #[derive(clap::Args)]
 pub struct Test {
-    /// Solutions [default: the one in fuelrun.toml, sol.*, the executable in exe/, or ./main]
+    /// Solutions [default: the one in fuelrun.toml, sol.*, main.*, the executable in exe/, or ./main]
     #[arg(value_name = "PROGRAM")]
     programs: Vec<String>,
     /// A solution, as a flag
@@ -75,16 +76,15 @@ impl Test {
         let (console, workers) = (session.console, session.builder.workers());
         session.builder.native &= !self.cross_check;
         let (names, _) = session.solution_names(&self.programs)?;
+        let mut files = self.exports.open(&session, Inputs { programs: names.clone(), ..Inputs::default() })?;
         let mut tests = session.tests()?;
         session.points.check(tests.suite.entries.iter().map(|entry| &entry.name))?;
-        let inputs = if self.exports.are_wanted() { tests.suite.files().collect() } else { Vec::new() };
         tests.suite.select(&self.groups, &self.case)?;
         (tests.judge.rules.timer, tests.judge.rules.keep_evidence) = (self.timer, self.dialogue);
         let solutions = session.solutions(&self.programs)?;
         if let Some(algorithm) = self.sha {
             return print_digests(console, &tests, &solutions, algorithm, workers);
         }
-        let files = self.exports.create(&inputs, &session.builder, &session.points)?;
 
         let width = tests.suite.entries.iter().map(|entry| entry.name.chars().count()).max().unwrap_or(0);
         let is_live = solutions.len() == 1 && tests.suite.layout == Layout::Pairs && !console.json;
@@ -113,12 +113,11 @@ impl Test {
             session.builder.native = true;
             status = status.max(self.compare_with_native(&session, &tests, &solutions, &mut report)?);
         }
-        for mut file in files {
-            report
-                .solutions
-                .iter()
-                .try_for_each(|solution| file.add(&Graded::of(solution, tests.suite.entries.len(), &report.meter)))?;
-            file.finish(&report.meter)?;
+        if !files.is_empty() {
+            for solution in &report.solutions {
+                files.add(&Graded::of(solution, tests.suite.entries.len(), &report.meter))?;
+            }
+            files.finish(&report.meter)?;
         }
         console.document(&report);
         Ok(status)

@@ -6,9 +6,11 @@ use fuelrun::judge::Verdict;
 use fuelrun::suite::package::Package;
 use fuelrun::{Result, report};
 
+use super::page::{self, PageFlags};
 use crate::cli::Status;
 use crate::cli::console::Console;
 use crate::cli::flags::{BuildFlags, LimitFlags, Settings};
+use crate::cli::outputs::Inputs;
 use crate::cli::session::Session;
 use crate::cli::workspace::Workspace;
 
@@ -18,9 +20,8 @@ pub struct Verify {
     /// An ICPC or Kattis package, or a Library Checker problem
     #[arg(default_value = ".", id = "folder", value_name = "PACKAGE")]
     package: PathBuf,
-    /// Write one self-contained HTML page
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
+    #[command(flatten)]
+    page: PageFlags,
     #[command(flatten)]
     limits: LimitFlags,
     #[command(flatten)]
@@ -32,12 +33,13 @@ impl Verify {
         let package = Package::open(&self.package)?;
         let typed = Settings { limits: self.limits, build: self.build, ..Settings::default() };
         let session = Session::in_workspace(console, Workspace { folder: self.package }, typed)?;
+        let html = self.page.open(&session, Inputs { paths: vec![package.path.clone()], ..Inputs::default() })?;
         let time_is_given = package.time_limit.is_some() || session.settings.limits.time_limit.is_some();
         let workshop = Workshop { builder: &session.builder, package: &package };
         let found =
             verify::run(&workshop, session.package_rules(&package)?, time_is_given, &|event| console.observe(event))?;
         console.print(&report::verify::verification(&found));
-        super::bench::write_page(&session, self.html.as_ref(), &found.report)?;
+        page::write(html, &found.report)?;
         console.document(&found);
         Ok(match found.passed() {
             _ if !found.faults.is_empty()

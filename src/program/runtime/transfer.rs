@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::Runtime;
+use crate::output::Output;
 use crate::program::{Builder, Progress};
 use crate::{At, Result, invalid};
 
@@ -14,23 +15,21 @@ pub(super) fn bundled() -> Option<PathBuf> {
 
 impl Builder {
     /// Writes every installed runtime to `file`, and returns which those are.
-    pub fn export(&self, file: &Path) -> Result<Vec<Runtime>> {
+    pub fn export(&self, mut file: Output) -> Result<Vec<Runtime>> {
         let installed: Vec<_> =
             Runtime::ALL.into_iter().filter_map(|runtime| Some((runtime, self.installed(runtime)?))).collect();
         if installed.is_empty() {
             return Err(invalid!("no runtime is installed; run `fuelrun setup cpp python` first"));
         }
-        let write = || -> std::io::Result<()> {
-            // Not with a temporary file's permissions, since others are to read it.
-            let partial = tempfile::Builder::new()
-                .make_in(std::path::absolute(file)?.parent().unwrap_or(file), |path| File::create_new(path))?;
-            let mut archive = tar::Builder::new(zstd::Encoder::new(partial, 0)?);
+        let mut write = || -> std::io::Result<()> {
+            let mut archive = tar::Builder::new(zstd::Encoder::new(&mut file, 0)?);
             archive.mode(tar::HeaderMode::Deterministic);
             installed.iter().try_for_each(|(runtime, folder)| archive.append_dir_all(runtime.id(), folder))?;
-            archive.into_inner()?.finish()?.persist(file)?;
+            archive.into_inner()?.finish()?;
             Ok(())
         };
-        write().at("write", file)?;
+        write().at("write", file.path())?;
+        file.commit()?;
         Ok(installed.into_iter().map(|(runtime, _)| runtime).collect())
     }
 
