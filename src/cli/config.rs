@@ -56,6 +56,10 @@ impl Config {
             toml::from_str(&text).map_err(|error| malformed(&path, error))?;
         let (known, mut checked) = (Settings::default().all_keys(), Keys::new());
         for (key, value) in keys {
+            // TOML's `nan` and `inf` arrive as null, which would pass for a setting that is left out.
+            if value.is_null() {
+                return Err(malformed(&path, format!("`{key}` is not a finite number")));
+            }
             let one = Keys::from_iter([(key.replace('_', "-"), value)]);
             match serde_json::from_value::<Settings>(one.clone().into()) {
                 _ if key == "native" => return Err(malformed(&path, "`native` can be given only on the command line")),

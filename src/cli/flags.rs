@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use fuelrun::exec::Speed;
 use fuelrun::judge::Protocol;
 use fuelrun::judge::compare::Mode;
 use serde::{Deserialize, Serialize};
@@ -27,6 +28,9 @@ pub struct LimitFlags {
     /// The same limit as exact fuel, for the sandbox
     #[arg(long, value_name = "N")]
     pub fuel: Option<u64>,
+    /// Judge as a machine F times as fast as the reference; `setup --calibrate` measures this one [default: 1]
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    pub speed: Option<Speed>,
     /// Memory for one run [default: 1GiB]
     #[arg(long, value_name = "SIZE")]
     pub memory_limit: Option<MemorySize>,

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use fuelrun::exec::Limits;
+use fuelrun::exec::{Limits, Speed};
 use fuelrun::jobs::Points;
 use fuelrun::judge::compare::{Comparison, Mode, Tolerance};
 use fuelrun::judge::{INPUT_FILE, Rules};
@@ -14,7 +14,7 @@ use fuelrun::{Result, invalid, malformed};
 
 use super::config::{Config, user_folder};
 use super::console::Console;
-use super::flags::{BuildFlags, Keys, Settings};
+use super::flags::{BuildFlags, Keys, LimitFlags, Settings};
 use super::values::words;
 use super::workspace::Workspace;
 
@@ -84,7 +84,9 @@ impl<'a> Session<'a> {
         let tests = [&typed, &folder.settings].into_iter().find_map(|settings| settings.tests.tests_dir.clone());
         if tests.or_else(|| workspace.tests()).is_some_and(|tests| Package::is_at(&tests)) {
             // A package states its own rules, which only what was said of this problem may change.
-            (own.settings.limits, own.settings.check, conventions.check) = Default::default();
+            // The speed stays, since it describes the judging machine and is no rule of a problem.
+            own.settings.limits = LimitFlags { speed: own.settings.limits.speed, ..LimitFlags::default() };
+            (own.settings.check, conventions.check) = Default::default();
         }
         apply(&mut languages, &conventions.build, false)?;
         apply(&mut languages, &typed.build, true)?;
@@ -116,6 +118,15 @@ impl<'a> Session<'a> {
         self.settings.check.checker.take_if(|_| std::mem::take(&mut self.checker_is_implied));
     }
 
+    pub fn speed(&self) -> Speed {
+        self.settings.limits.speed.unwrap_or_default()
+    }
+
+    /// Heads a report with the speed, unless that is the reference's.
+    pub fn show_speed(&self) {
+        self.console.print(&fuelrun::report::speed::heading(self.speed()));
+    }
+
     /// The limits, over `base`.
     pub fn limits(&self, base: Limits) -> Limits {
         let wanted = &self.settings.limits;
@@ -125,6 +136,7 @@ impl<'a> Session<'a> {
             fuel: wanted.fuel.filter(|_| self.typed.limits.fuel.is_some() || self.typed.limits.time_limit.is_none()),
             memory: wanted.memory_limit.map_or(base.memory, |size| size.0),
             output: wanted.output_limit.map(|size| size.0).or(base.output),
+            speed: self.speed(),
         }
     }
 
@@ -167,9 +179,9 @@ impl<'a> Session<'a> {
             Layout::Pairs,
             Limits {
                 time: package.time_limit.unwrap_or(usual.time),
-                fuel: None,
                 memory: package.memory_limit.unwrap_or(usual.memory),
                 output: package.output_limit,
+                ..usual
             },
         )
     }

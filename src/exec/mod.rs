@@ -4,6 +4,7 @@ mod conversation;
 pub mod native;
 pub mod sandbox;
 mod sink;
+mod speed;
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -13,6 +14,7 @@ use bytes::Bytes;
 
 pub use conversation::{Conversation, Utterance, converse};
 pub use sink::{Clipped, Sink, Watcher};
+pub use speed::Speed;
 
 use crate::Result;
 
@@ -36,6 +38,8 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes of standard output, and as many again in files. `None` is the default limit.
     pub output: Option<u64>,
+    /// The speed at which the sandbox turns time into fuel and back. A native run ignores it.
+    pub speed: Speed,
 }
 
 impl Limits {
@@ -49,7 +53,7 @@ impl Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { time: Duration::from_secs(10), fuel: None, memory: 1 << 30, output: None }
+        Self { time: Duration::from_secs(10), fuel: None, memory: 1 << 30, output: None, speed: Speed::REFERENCE }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The commands' work. A job yields events while it runs and a result at its end, and prints nothing.
 
 pub mod baseline;
+pub mod calibrate;
 pub mod cross_check;
 pub mod estimate;
 pub mod grade;

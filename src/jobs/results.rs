@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::estimate::{Estimate, declared_in};
+use crate::exec::Speed;
 use crate::judge::{CaseResult, Verdict};
 use crate::program::{self, Program};
 
@@ -14,6 +15,9 @@ pub struct Report {
     schema: u32,
     /// All that the figures depend on.
     pub meter: String,
+    /// The speed that sandboxed runs were timed at.
+    #[serde(skip_serializing_if = "Speed::is_reference")]
+    pub speed: Speed,
     /// Each solution's results.
     pub solutions: Vec<SolutionResult>,
 }
@@ -23,10 +27,15 @@ impl Report {
     pub const SCHEMA: u32 = 1;
 
     /// `programs` are all that took part.
-    pub fn new<'a>(programs: impl IntoIterator<Item = &'a Program>, solutions: Vec<SolutionResult>) -> Self {
+    pub fn new<'a>(
+        programs: impl IntoIterator<Item = &'a Program>,
+        speed: Speed,
+        solutions: Vec<SolutionResult>,
+    ) -> Self {
         Self {
             schema: Self::SCHEMA,
             meter: program::meter(programs.into_iter().map(|program| &program.toolchain)),
+            speed,
             solutions,
         }
     }

@@ -118,5 +118,5 @@ pub fn run(judge: &Judge, solutions: &[Program], cases: &dyn Cases, plan: Plan, 
     for (index, _) in built {
         results[index].verdict = Verdict::overall(&results[index].cases);
     }
-    Ok(Report::new(solutions.iter().chain(judge.helpers()), results))
+    Ok(Report::new(solutions.iter().chain(judge.helpers()), judge.rules.limits.speed, results))
 }

@@ -87,9 +87,9 @@ impl Judge {
 
     /// How a program that judging relies on is run: it is never held to a solution's limits.
     pub fn helper_invocation(&self) -> Invocation {
-        let Limits { time, memory, output, .. } = self.rules.limits;
+        let Limits { time, memory, output, speed, .. } = self.rules.limits;
         let time = time.max(self.rules.helper_time.unwrap_or(Limits::default().time));
-        let limits = Limits { time, fuel: None, memory: memory.max(2 << 30), output: output.max(Some(2 << 30)) };
+        let limits = Limits { time, fuel: None, memory: memory.max(2 << 30), output: output.max(Some(2 << 30)), speed };
         Invocation { limits, seed: self.rules.seed, ..Invocation::default() }
     }
 

@@ -20,7 +20,7 @@ const MISMATCHES_HEADER: &str = "test case,not working output,working output";
 
 const RESULT_FIELDS: [&str; 9] =
     ["id", "problem", "verdict", "passed", "total", "sandboxed", "cases", "schema", "meter"];
-const OPTIONAL_RESULT_FIELDS: [&str; 4] = ["score", "max_score", "groups", "detail"];
+const OPTIONAL_RESULT_FIELDS: [&str; 5] = ["score", "max_score", "groups", "detail", "speed"];
 /// In alphabetical order.
 const BASELINE_FIELDS: [&str; 3] = ["meter", "solutions", "version"];
 

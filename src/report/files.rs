@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use quick_xml::events::{BytesEnd, BytesStart, BytesText, Event};
 
 use super::text::{inline, printable};
+use crate::exec::Speed;
 use crate::jobs::grade::{Graded, id_text};
 use crate::jobs::stress::Finding;
 use crate::jobs::{Points, SolutionResult};
@@ -48,7 +49,9 @@ impl ResultFiles {
                 Format::Lines => Box::new(Lines(file, Instant::now())),
                 Format::Csv => Box::new(Gradebook::start(file, points).at("write", &path)?),
                 Format::Junit => Box::new(Junit::start(file).at("write", &path)?),
-                Format::Html => Box::new(Page { file, solutions: Vec::new(), cells: 0, left_out: 0 }),
+                Format::Html => {
+                    Box::new(Page { file, solutions: Vec::new(), cells: 0, left_out: 0, speed: Speed::REFERENCE })
+                }
             };
             files.push((path, encoder));
         }
@@ -183,9 +186,17 @@ impl Encoder for Junit {
             .with_attribute(("name", &*name))
             .with_attributes(totals.iter().map(|(key, value)| (*key, &**value)));
         suite.write_inner_content(|xml| {
-            let sandboxed = [("name", "sandboxed"), ("value", if graded.sandboxed { "true" } else { "false" })];
+            let mut properties = vec![("sandboxed", graded.sandboxed.to_string())];
+            if !graded.speed.is_reference() {
+                properties.push(("speed", graded.speed.to_string()));
+            }
             xml.create_element("properties").write_inner_content(|xml| {
-                xml.create_element("property").with_attributes(sandboxed).write_empty().map(drop)
+                for (name, value) in &properties {
+                    xml.create_element("property")
+                        .with_attributes([("name", *name), ("value", value)])
+                        .write_empty()?;
+                }
+                Ok(())
             })?;
             for case in cases {
                 let time = format!("{:.6}", case.cost.seconds.unwrap_or(0.0));
@@ -224,6 +235,7 @@ struct Page {
     solutions: Vec<SolutionResult>,
     cells: usize,
     left_out: usize,
+    speed: Speed,
 }
 
 impl Encoder for Page {
@@ -233,6 +245,7 @@ impl Encoder for Page {
             self.left_out += 1;
             return Ok(());
         }
+        self.speed = graded.speed;
         self.cells += graded.cases.len();
         let Graded { verdict, score, detail, cases, .. } = graded.clone();
         self.solutions.push(SolutionResult {
@@ -246,7 +259,7 @@ impl Encoder for Page {
     }
 
     fn finish(mut self: Box<Self>, meter: &str) -> io::Result<Buffered> {
-        self.file.write_all(super::html::page(&self.solutions, self.left_out, meter).as_bytes())?;
+        self.file.write_all(super::html::page(&self.solutions, self.left_out, meter, self.speed).as_bytes())?;
         Ok(self.file)
     }
 }

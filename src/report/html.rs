@@ -5,6 +5,7 @@ use minijinja::{Environment, Value, context};
 use super::cases::diff_lines;
 use super::estimate::{finding, positions};
 use super::text::{bytes, count, mean, or_dash, printable, seconds};
+use crate::exec::Speed;
 use crate::jobs::SolutionResult;
 use crate::jobs::estimate::{Class, Estimate, Point};
 use crate::judge::CaseResult;
@@ -46,7 +47,7 @@ fn plots(estimate: &Estimate, declared: Option<&str>) -> Vec<Value> {
 }
 
 /// The page for these solutions, which says that `left_out` more are not on it.
-pub fn page(solutions: &[SolutionResult], left_out: usize, meter: &str) -> String {
+pub fn page(solutions: &[SolutionResult], left_out: usize, meter: &str, speed: Speed) -> String {
     let longest = solutions.iter().filter_map(|solution| mean(solution.seconds())).fold(f64::MIN_POSITIVE, f64::max);
     let rows = solutions.iter().map(|solution| {
         let average = mean(solution.seconds());
@@ -75,7 +76,7 @@ pub fn page(solutions: &[SolutionResult], left_out: usize, meter: &str) -> Strin
     let page = Environment::new().render_named_str(
         "page.html",
         include_str!("page.html"),
-        context! { solutions => rows.collect::<Vec<_>>(), left_out, meter },
+        context! { solutions => rows.collect::<Vec<_>>(), left_out, meter, speed => super::speed::heading(speed) },
     );
     page.expect("the template is valid")
 }

@@ -10,6 +10,7 @@ pub mod files;
 pub mod grade;
 pub mod html;
 pub mod problem;
+pub mod speed;
 pub mod stress;
 mod text;
 pub mod verify;

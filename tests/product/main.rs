@@ -15,6 +15,7 @@ mod problem;
 mod properties;
 mod queue;
 mod setup;
+mod speed;
 mod stressing;
 mod suites;
 mod support;

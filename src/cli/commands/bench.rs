@@ -93,6 +93,7 @@ impl Bench {
         if self.generator.generator.is_some() {
             super::estimate::measure(&session, &solutions, &mut report.solutions)?;
         }
+        session.show_speed();
         console.print(&bench::comparison(&report.solutions));
         for solution in report.solutions.iter().filter(|solution| solution.verdict.is_failure()) {
             console.print(&cases::summary(solution));

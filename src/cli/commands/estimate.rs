@@ -70,8 +70,9 @@ impl Estimate {
         let session = Session::new(console, typed, self.programs.first().map(String::as_str))?;
         let html = self.page.open(&session, session.solution_inputs(&self.programs)?)?;
         let solutions = session.solutions(&self.programs)?;
-        let mut report = Report::new(&solutions, solutions.iter().map(SolutionResult::new).collect());
+        let mut report = Report::new(&solutions, session.speed(), solutions.iter().map(SolutionResult::new).collect());
         measure(&session, &solutions, &mut report.solutions)?;
+        session.show_speed();
         let mut status = Status::Passed;
         for solution in &report.solutions {
             console.print(&if solution.estimate.is_some() {

@@ -1,6 +1,7 @@
 //! One file a command: its flags, and the job and report that it joins.
 
 mod bench;
+mod calibrate;
 mod estimate;
 mod exports;
 mod grade;
@@ -60,7 +61,7 @@ pub enum Command {
     /// Start a problem folder
     #[command(after_help = "Example:\n  fuelrun init my-problem --language python --vscode")]
     Init(init::Init),
-    /// Install, list or move runtimes, and clear the cache
+    /// Install, list or move runtimes, clear the cache, or measure this machine's speed
     #[command(after_help = "Examples:\n  fuelrun setup cpp python\n  fuelrun setup --export runtimes.tar.zst")]
     Setup(setup::Setup),
     /// Print a shell's completion script

@@ -29,6 +29,6 @@ impl PageFlags {
 /// Writes the page, if one was asked for.
 pub fn write(page: Option<Output>, report: &Report) -> Result<()> {
     let Some(mut page) = page else { return Ok(()) };
-    page.append(html::page(&report.solutions, 0, &report.meter))?;
+    page.append(html::page(&report.solutions, 0, &report.meter, report.speed))?;
     page.commit()
 }

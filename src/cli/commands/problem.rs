@@ -118,6 +118,7 @@ impl Problem {
         }
         match problem.run(&request, session.builder.workers(), &|event| console.observe(event))? {
             Ok(result) => {
+                session.show_speed();
                 self.show(&session, &result, &request);
                 page::write(html, &result.report)?;
                 console.document(&result);
@@ -168,6 +169,7 @@ impl Problem {
     ) -> Result<Status> {
         let attempts = problem::run_all(&session.builder, folder, request, &|event| session.console.observe(event))?;
         let results: Vec<_> = attempts.iter().flatten().collect();
+        session.show_speed();
         if self.benchmark || self.estimate {
             results.iter().for_each(|result| self.show(session, result, request));
         }
@@ -180,7 +182,7 @@ impl Problem {
             name: format!("{problem}/{}", solution.name),
             ..solution
         });
-        let report = Report::new([], solutions.collect());
+        let report = Report::new([], session.speed(), solutions.collect());
         page::write(html, &report)?;
         let mut document = serde_json::json!(session.console.json.then_some(&report));
         request.generate.inspect(|_| document["seed"] = request.seed.into());

@@ -3,11 +3,11 @@ use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
-use fuelrun::exec::{Executable, Input, Invocation, Limits, Sink};
+use fuelrun::exec::{Executable, Input, Invocation, Limits, Sink, Speed};
 use fuelrun::jobs::{Report, SolutionResult};
 use fuelrun::judge::{CaseResult, Verdict, misencoded, tidy};
 use fuelrun::program::Program;
-use fuelrun::report::cases;
+use fuelrun::report::{cases, speed};
 use fuelrun::{At, Handle, Result, interrupt, invalid};
 
 use crate::cli::Status;
@@ -49,7 +49,7 @@ pub(super) fn does_not_compile(console: &Console, program: &Program) -> Status {
     let result = SolutionResult::new(program);
     console.finish();
     anstream::eprint!("{}", cases::summary(&result));
-    console.document(&Report::new([program], vec![result]));
+    console.document(&Report::new([program], Speed::REFERENCE, vec![result]));
     Status::Failed
 }
 
@@ -117,11 +117,11 @@ pub(super) fn pass_through(
     let (outcome, (passed, kept)) = executable.run(&invocation, input, (passed, console.json.then(Vec::new)))?;
     passed.map(|mut passed| passed.0.flush()).transpose().at("write", "standard output")?;
     let case = CaseResult::of_run("run", &outcome);
-    anstream::eprint!("{}", cases::cost_line(&case, program.sandboxed));
+    anstream::eprint!("{}{}", speed::heading(invocation.limits.speed), cases::cost_line(&case, program.sandboxed));
     let status = Status::of([case.verdict, Verdict::AC]);
     if let Some(output) = kept {
         let result = SolutionResult { verdict: case.verdict, cases: vec![case], ..SolutionResult::new(program) };
-        let mut document = serde_json::json!(Report::new([program], vec![result]));
+        let mut document = serde_json::json!(Report::new([program], invocation.limits.speed, vec![result]));
         document["output"] = String::from_utf8_lossy(&output).into();
         console.document(&document);
     }

@@ -22,6 +22,9 @@ pub struct Setup {
     /// Read every installed runtime, and list the digest that it really has
     #[arg(long)]
     check: bool,
+    /// Measure this machine's speed for --speed, with its own g++ and python3
+    #[arg(long, conflicts_with_all = ["languages", "list", "check", "export", "import", "clear_cache"])]
+    calibrate: bool,
     /// Write the installed runtimes to one file
     #[arg(long, value_name = "FILE")]
     export: Option<PathBuf>,
@@ -37,6 +40,9 @@ pub struct Setup {
 
 impl Setup {
     pub fn run(self, console: &Console) -> Result<Status> {
+        if self.calibrate {
+            return super::calibrate::run(console);
+        }
         let protection =
             Protection { inputs: self.import.as_slice(), force: self.force.force, ..Protection::default() };
         let export = self.export.as_deref().map(|file| Output::open(file, protection)).transpose()?;

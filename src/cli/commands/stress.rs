@@ -124,6 +124,7 @@ impl Stress {
         // What was found is shown even if it cannot be stored, so such errors wait until the end.
         let mut stored = csv.map_or(Ok(()), Mismatches::finish);
 
+        session.show_speed();
         if rounds.keep_going && !result.failures.is_empty() {
             console.print(&report::stress::failures(&result));
         }

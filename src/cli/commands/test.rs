@@ -86,6 +86,7 @@ impl Test {
             return print_digests(console, &tests, &solutions, algorithm, workers);
         }
 
+        session.show_speed();
         let width = tests.suite.entries.iter().map(|entry| entry.name.chars().count()).max().unwrap_or(0);
         let is_live = solutions.len() == 1 && tests.suite.layout == Layout::Pairs && !console.json;
         let plan = Plan { workers, fail_fast: self.break_on_failure.unwrap_or(self.fail_fast) };
@@ -115,7 +116,7 @@ impl Test {
         }
         if !files.is_empty() {
             for solution in &report.solutions {
-                files.add(&Graded::of(solution, tests.suite.entries.len(), &report.meter))?;
+                files.add(&Graded::of(solution, tests.suite.entries.len(), &report))?;
             }
             files.finish(&report.meter)?;
         }

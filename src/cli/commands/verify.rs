@@ -38,6 +38,7 @@ impl Verify {
         let workshop = Workshop { builder: &session.builder, package: &package };
         let found =
             verify::run(&workshop, session.package_rules(&package)?, time_is_given, &|event| console.observe(event))?;
+        session.show_speed();
         console.print(&report::verify::verification(&found));
         page::write(html, &found.report)?;
         console.document(&found);

@@ -54,7 +54,8 @@ pub(super) struct Host {
 impl Host {
     pub fn new(guest: &Guest, invocation: &Invocation, stdin: Stdin, stdout: Box<dyn Sink>) -> Self {
         let limits = invocation.limits;
-        let by_time = limits.time.as_nanos() * u128::from(guest.rate) / 1_000_000_000;
+        let rate = limits.speed.scale(guest.rate);
+        let by_time = limits.time.as_nanos() * u128::from(rate) / 1_000_000_000;
         let budget = limits.fuel.map_or(by_time, u128::from).min(1 << 62) as u64;
         Self {
             arguments: [&guest.command[..], &invocation.arguments].concat(),
@@ -75,7 +76,7 @@ impl Host {
             owed_for_misses: 0,
             account: Account::new(guest.layout, limits.memory),
             budget,
-            rate: guest.rate,
+            rate,
             backstop: Backstop::new(limits.time.as_secs().max(budget / guest.rate)),
             next_check: CHECK_INTERVAL,
             seed: invocation.seed,

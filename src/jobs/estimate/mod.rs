@@ -104,11 +104,12 @@ impl<'a> Inputs<'a> {
         Self { generator, arguments, seed, made: Mutex::default() }
     }
 
-    fn get(&self, n: u64, budget: Duration) -> Result<Result<Bytes, Stop>> {
+    fn get(&self, n: u64, budget: Limits) -> Result<Result<Bytes, Stop>> {
         let slot = self.made.lock().unwrap().entry(n).or_default().clone();
         let mut failure = None;
         let input = slot.get_or_init(|| {
-            let limits = Limits { time: budget.max(BUDGET) * 2, output: Some(LARGEST_INPUT), ..Limits::default() };
+            let time = budget.time.max(BUDGET) * 2;
+            let limits = Limits { time, output: Some(LARGEST_INPUT), speed: budget.speed, ..Limits::default() };
             let invocation = Invocation {
                 arguments: generator_arguments(self.arguments, self.seed, n),
                 seed: self.seed,
@@ -154,7 +155,7 @@ pub fn run(
     }
     let invocation = Invocation { limits, seed: inputs.seed, ..Invocation::default() }.measuring();
     let measure = |n| {
-        let input = match inputs.get(n, limits.time)? {
+        let input = match inputs.get(n, limits)? {
             Ok(input) => input,
             Err(stop) => return Ok(Err(stop)),
         };

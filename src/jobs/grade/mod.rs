@@ -22,6 +22,7 @@ pub use summary::Summary;
 
 use super::parallel::{GO_ON, in_order};
 use super::{Event, Observer, Points, Score, SolutionResult};
+use crate::exec::Speed;
 use crate::judge::{CaseResult, Verdict};
 use crate::program::{self, Blueprint, Builder};
 use crate::{Error, Result};
@@ -95,6 +96,9 @@ pub struct Graded {
     pub sandboxed: bool,
     /// Its cases, in order.
     pub cases: Vec<CaseResult>,
+    /// The speed that sandboxed runs were timed at.
+    #[serde(skip_serializing_if = "Speed::is_reference")]
+    pub speed: Speed,
     /// The version of this line's format.
     pub schema: u32,
     /// A short digest of the meter, since figures from different ones do not compare.
@@ -103,9 +107,9 @@ pub struct Graded {
 
 impl Graded {
     /// A solution of `test` as a submission, so that both write the same files.
-    pub fn of(solution: &SolutionResult, total: usize, meter: &str) -> Self {
+    pub fn of(solution: &SolutionResult, total: usize, report: &super::Report) -> Self {
         let SolutionResult { name, verdict, sandboxed, detail, score, cases, .. } = solution.clone();
-        let (passed, schema, meter) = (solution.passed(), super::Report::SCHEMA, short_meter(meter));
+        let (passed, schema, meter) = (solution.passed(), super::Report::SCHEMA, short_meter(&report.meter));
         Self {
             id: name.into(),
             problem: "".into(),
@@ -116,6 +120,7 @@ impl Graded {
             detail,
             sandboxed,
             cases,
+            speed: report.speed,
             schema,
             meter,
         }
@@ -211,7 +216,7 @@ impl Grader<'_> {
             };
             Ok((id, problem, listed, toolchain, task))
         };
-        let (mut summary, plain_meter) = (Summary::new(meter.clone()), short_meter(&meter));
+        let (mut summary, plain_meter) = (Summary::new(meter.clone(), self.problems.speed()), short_meter(&meter));
         let workers = self.queue.map_or(self.builder.workers(), |queue| queue.in_flight);
         let result = in_order(
             workers,
@@ -243,6 +248,7 @@ impl Grader<'_> {
                     total: listed.as_ref().map_or(0, |listed| listed.total),
                     score: self.points.score(&cases, names.iter()),
                     sandboxed: !self.builder.native,
+                    speed: summary.speed,
                     schema: super::Report::SCHEMA,
                     meter: if toolchain.is_some() {
                         short_meter(&program::meter([&toolchain]))

@@ -14,6 +14,7 @@ use serde_json::Value;
 use super::id_text;
 use super::index::{create_database, failed};
 use super::submissions::{Line, lines};
+use crate::exec::Speed;
 use crate::jobs::parallel;
 use crate::jobs::test::Cases;
 use crate::judge::compare::Mode;
@@ -205,6 +206,14 @@ impl Problems {
             _scratch: scratch,
         };
         Ok(Self { source, faults })
+    }
+
+    /// The speed of their judge, which all share.
+    pub(super) fn speed(&self) -> Speed {
+        match &self.source {
+            Source::One(_, problem) => problem.judge.rules.limits.speed,
+            Source::Lines { judge, .. } => judge.rules.limits.speed,
+        }
     }
 
     pub(super) fn find(&self, id: &Value) -> Result<Result<Arc<Listed>, String>> {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 
 use super::{Graded, id_text};
+use crate::exec::Speed;
 use crate::jobs::Report;
 use crate::judge::Verdict;
 
@@ -16,6 +17,8 @@ const USUAL_K: [u64; 9] = [1, 2, 3, 5, 10, 20, 50, 100, 1000];
 pub struct Summary {
     /// All that its figures depend on.
     pub meter: String,
+    /// The speed that sandboxed runs were timed at.
+    pub speed: Speed,
     /// How many submissions got each verdict.
     pub verdicts: BTreeMap<Verdict, u64>,
     /// How many were not judged again, being repeats or done by an earlier run.
@@ -25,8 +28,8 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub(super) fn new(meter: String) -> Self {
-        Self { meter, verdicts: BTreeMap::new(), reused: 0, samples: HashMap::new() }
+    pub(super) fn new(meter: String, speed: Speed) -> Self {
+        Self { meter, speed, verdicts: BTreeMap::new(), reused: 0, samples: HashMap::new() }
     }
 
     pub(super) fn add(&mut self, graded: &Graded) {
@@ -71,6 +74,9 @@ impl Serialize for Summary {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("schema", &Report::SCHEMA)?;
         map.serialize_entry("meter", &self.meter)?;
+        if !self.speed.is_reference() {
+            map.serialize_entry("speed", &self.speed)?;
+        }
         map.serialize_entry("submissions", &self.total())?;
         map.serialize_entry("verdicts", &self.verdicts)?;
         map.serialize_entry("problems", &self.sampled().0)?;

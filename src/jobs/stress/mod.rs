@@ -16,7 +16,7 @@ pub use worst::{Resource, Worst};
 
 use super::parallel::{GO_ON, STOP, in_order};
 use super::{Event, Observer, Report, generator_arguments};
-use crate::exec::{Draw, Draws, Ending, Invocation};
+use crate::exec::{Draw, Draws, Ending, Invocation, Speed};
 use crate::judge::{Answer, Case, CaseResult, Checker, Judge, Verdict, describe, tidy};
 use crate::program::{self, Program};
 use crate::{Error, Result};
@@ -111,6 +111,8 @@ fn count_tokens(input: &[u8]) -> usize {
 pub struct StressResult {
     schema: u32,
     meter: String,
+    #[serde(skip_serializing_if = "Speed::is_reference")]
+    speed: Speed,
     /// The source of every round's seed.
     pub seed: u64,
     /// How many rounds were run.
@@ -227,6 +229,7 @@ impl Stress<'_> {
         let mut result = StressResult {
             schema: Report::SCHEMA,
             meter,
+            speed: self.judge.rules.limits.speed,
             seed: rounds.seed,
             rounds: 0,
             distinct: 0,

@@ -84,7 +84,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn run_with(&self, command: Command, confinement: Option<Confinement>, time: std::time::Duration) -> Built<()> {
-        let limits = Limits { time, fuel: None, memory: MEMORY, output: Some(OUTPUT) };
+        let limits = Limits { time, memory: MEMORY, output: Some(OUTPUT), ..Limits::default() };
         let restrictions = Restrictions { stack: None, file_size: Some(OUTPUT), confinement };
         let mut stdout = Clipped::default();
         let outcome = supervise(command, restrictions, limits, Input::Bytes(Bytes::new()), &mut stdout, None)?;

@@ -43,7 +43,7 @@ pub fn snapshot(sandbox: &Sandbox, wasm: &[u8], mounts: Option<MakeMounts>) -> R
     let fuel = if mounts.is_some() { u64::MAX } else { 1 << 30 };
     guest.mounts = mounts.map(|mounts| mounts(&guest)).transpose()?.unwrap_or_default();
 
-    let limits = Limits { time: Duration::from_secs(10), fuel: Some(fuel), memory: u64::MAX, output: None };
+    let limits = Limits { time: Duration::from_secs(10), fuel: Some(fuel), memory: u64::MAX, ..Limits::default() };
     let stdin = Stdin::Given(Input::Bytes(Bytes::new()));
     let mut run = Run::new(&guest, &Invocation { limits, ..Invocation::default() }, stdin, Box::new(()));
     let result = run.call_alone(PREPARE);
