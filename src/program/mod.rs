@@ -14,8 +14,8 @@ use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 pub use blueprint::Blueprint;
-pub use build::OUT_OF_TIME;
-pub use home::Home;
+pub use build::{OUT_OF_TIME, may_not_recur};
+pub use home::{Check, Home};
 pub use language::{Customisation, Language, Languages};
 pub use sources::{HEADERS, MOST_SOURCE, Sources, belongs_to, is_utf16, read_source};
 
@@ -74,7 +74,7 @@ pub struct Builder {
     workers: usize,
     sandbox: OnceLock<Sandbox>,
     tools: build::Tools,
-    /// Held while a runtime or a precompiled header is built.
+    /// Held while something that many programs share is built, such as a precompiled header.
     preparing: Mutex<()>,
 }
 

@@ -8,13 +8,13 @@ use std::process::Command;
 use bytes::Bytes;
 use tempfile::TempDir;
 
-use super::{Built, Failure};
+use super::{Built, Failure, shortage};
 use crate::exec::native::{supervise, write_files};
 use crate::exec::{Clipped, Ending, Input, Limits};
 use crate::platform::{Confinement, Restrictions};
 use crate::program::sources::MOST_PARENTS;
 use crate::program::{Builder, Sources};
-use crate::{At, Error, Result};
+use crate::{At, Result};
 
 /// For everything that clang compiles. Short copies stay in the guest: see `runtimes/c/src/bytes.c`.
 pub const TARGET_FLAGS: &str =
@@ -33,8 +33,10 @@ pub(super) fn c_libraries(folder: &Path) -> [OsString; 5] {
 /// How the message starts that another try, or another machine, might not give.
 pub const OUT_OF_TIME: &str = "the compiler took more than";
 
-const MEMORY: u64 = 2 << 30;
-const OUTPUT: u64 = 256 << 20;
+/// The most memory that a compiler may use.
+pub(super) const MEMORY: u64 = 2 << 30;
+/// The most that a compiler may print, or write to one file.
+pub(super) const OUTPUT: u64 = 256 << 20;
 
 /// A folder that holds a program's files and what is built from them.
 pub(super) struct Stage<'a> {
@@ -44,8 +46,6 @@ pub(super) struct Stage<'a> {
     pub folder: PathBuf,
     /// What a compiler may read besides the stage.
     pub readable: Vec<PathBuf>,
-    /// What it may write besides the stage.
-    pub writable: Vec<PathBuf>,
 }
 
 impl<'a> Stage<'a> {
@@ -54,7 +54,7 @@ impl<'a> Stage<'a> {
         let folder = root.path().join(["_"; MOST_PARENTS].join("/"));
         std::fs::create_dir_all(&folder).at("create", &folder)?;
         write_files(&folder, &sources.files)?;
-        Ok(Self { builder, writable: vec![root.path().into()], root, folder, readable: Vec::new() })
+        Ok(Self { builder, root, folder, readable: Vec::new() })
     }
 
     /// A path for something that is built.
@@ -76,7 +76,7 @@ impl<'a> Stage<'a> {
     /// `FUELRUN_NO_LANDLOCK` stands in for a kernel without it.
     pub fn confinement(&self) -> Option<Confinement> {
         std::env::var_os("FUELRUN_NO_LANDLOCK")
-            .map_or_else(|| Confinement::new(&self.readable, &self.writable), |_| None)
+            .map_or_else(|| Confinement::new(&self.readable, &[self.root.path().into()]), |_| None)
     }
 
     pub fn run(&self, command: Command) -> Built<()> {
@@ -87,21 +87,16 @@ impl<'a> Stage<'a> {
         let limits = Limits { time, memory: MEMORY, output: Some(OUTPUT), ..Limits::default() };
         let restrictions = Restrictions { stack: None, file_size: Some(OUTPUT), confinement };
         let mut stdout = Clipped::default();
+        let machine = shortage::Watch::start(self.root.path());
         let outcome = supervise(command, restrictions, limits, Input::Bytes(Bytes::new()), &mut stdout, None)?;
         let message = match outcome.ending {
             Ending::Success => return Ok(()),
             Ending::TimeLimit => format!("{OUT_OF_TIME} {time:?}; --compile-time-limit allows more"),
             Ending::MemoryLimit => format!("the compiler needed more than {} MiB", MEMORY >> 20),
             Ending::OutputLimit => format!("the compiler wrote more than {} MiB", OUTPUT >> 20),
-            Ending::Crash(signal) if signal.contains("SIGKILL") => {
-                return Err(
-                    Error::Toolchain("the compiler was killed, as when the machine runs out of memory".into()).into()
-                );
-            }
             _ => self.without_paths(stdout.into_text() + &outcome.stderr),
         };
-        // The compiler's word for it could be a quotation from the source, so the disk is asked.
-        std::fs::write(self.output("room"), vec![0; 1 << 20]).at("write in", self.builder.home.root())?;
+        machine.check(&outcome.ending, &message)?;
         Err(Failure::Rejected(if message.is_empty() {
             format!("the compiler failed: {}", outcome.ending)
         } else {
@@ -125,7 +120,8 @@ impl<'a> Stage<'a> {
             .map_err(|_| refusal())?
             .replace("\\\n", " ")
             .replace("\\ ", "\0");
-        let allowed: Vec<_> = self.readable.iter().chain(&self.writable).flat_map(|path| path.canonicalize()).collect();
+        let readable = self.readable.iter().map(PathBuf::as_path).chain([self.root.path()]);
+        let allowed: Vec<_> = readable.flat_map(Path::canonicalize).collect();
         let is_allowed =
             |path: &Path| path.canonicalize().is_ok_and(|path| allowed.iter().any(|folder| path.starts_with(folder)));
         let words = list

@@ -9,8 +9,8 @@ use regex::bytes::Regex;
 
 use super::Built;
 use super::compiler::Stage;
+use crate::program::Builder;
 use crate::program::sources::pattern;
-use crate::program::{Builder, Progress};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
@@ -19,16 +19,11 @@ pub(super) fn precompiled(builder: &Builder, stage: &Stage, mut compiler: Comman
     compiler.args(["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-x", "c++-header"]);
     compiler.arg(runtime.join("include/bits/stdc++.h"));
     let key = blake3::hash(format!("{:?}", compiler.get_args()).as_bytes());
-    let _alone = builder.preparing.lock().unwrap();
-    if let Some(path) = builder.home.cached(&key) {
-        return Ok(path);
-    }
-    (builder.progress)(Progress::At("precompiling bits/stdc++.h".into(), 0, 0));
     compiler.arg("-o").arg(stage.output("header"));
-    let result = stage.run_with(compiler, stage.confinement(), TIME_LIMIT);
-    (builder.progress)(Progress::Done);
-    result?;
-    Ok(builder.home.store(&key, &stage.read("header")?)?)
+    builder.prepared(&key, "precompiling bits/stdc++.h", || {
+        stage.run_with(compiler, stage.confinement(), TIME_LIMIT)?;
+        stage.read("header")
+    })
 }
 
 /// Whether nothing that could change the library's meaning comes before `bits/stdc++.h`.

@@ -2,13 +2,16 @@
 
 mod clang;
 mod compiler;
+mod confirm;
 mod gcc_isms;
 mod go;
 mod header;
 mod native;
 pub(super) mod python;
 mod rust;
+mod shortage;
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
@@ -16,11 +19,13 @@ use wasmtime::Module;
 
 pub use compiler::OUT_OF_TIME;
 pub(super) use compiler::{LINK_FLAGS, TARGET_FLAGS};
+pub use confirm::may_not_recur;
 pub(super) use rust::{VERSION as RUST_VERSION, rust_sysroot};
 
+use super::home::Entry;
 use super::language::Toolchain;
 use super::runtime::Runtime;
-use super::{Blueprint, Builder, Language, MOST_SOURCE, Program, Sources};
+use super::{Blueprint, Builder, Check, Language, MOST_SOURCE, Program, Progress, Sources};
 use crate::exec::Executable;
 use crate::exec::sandbox::{Guest, Layout, meter, rewrite};
 use crate::{Error, Result, invalid};
@@ -77,7 +82,9 @@ fn settle(built: Built<Executable>) -> Result<Result<Executable, String>> {
 pub(super) struct Tools {
     python: Mutex<Option<Guest>>,
     go: Mutex<Option<go::Go>>,
-    rust: Mutex<Option<std::path::PathBuf>>,
+    rust: Mutex<Option<PathBuf>>,
+    /// The runtimes that have been read in full, because a compiler rejected a program.
+    fully_checked: Mutex<Vec<Runtime>>,
 }
 
 fn once<T: Clone>(slot: &Mutex<Option<T>>, make: impl FnOnce() -> Result<T>) -> Result<T> {
@@ -113,30 +120,18 @@ impl Builder {
                 Err(Failure::Rejected(format!("the source is too large: the limit is {} MiB", MOST_SOURCE >> 20)))
             }
             _ if is_utf16 => Err(Failure::Rejected(format!("{} is saved as UTF-16; save it as UTF-8", sources.main()))),
-            _ if self.native => native::build(self, language, sources, identity).map(Executable::Native),
+            _ if self.native => {
+                self.confirmed(&[], || native::build(self, language, sources, identity)).map(Executable::Native)
+            }
             None => {
                 return Err(invalid!(
                     "{name}: {} does not run in the sandbox; add --native to run it on this machine",
                     language.name
                 ));
             }
-            Some(sandbox) => {
-                let guest = |runtime: Option<Runtime>, link: &dyn Fn() -> Built<Vec<u8>>| {
-                    let layout = if runtime.is_some() { Layout::Lowered } else { Layout::Opaque };
-                    let key = format!("{identity} {:?}", runtime.map(Runtime::id));
-                    self.link(&self.module(&key, || self.finish(link()?, layout))?, layout, sandbox.rate)
-                };
-                match sandbox.toolchain {
-                    Toolchain::C => guest(Some(Runtime::C), &|| clang::build(self, Runtime::C, language, sources)),
-                    Toolchain::Cpp => {
-                        guest(Some(Runtime::Cpp), &|| clang::build(self, Runtime::Cpp, language, sources))
-                    }
-                    Toolchain::Rust => guest(Some(Runtime::Rust), &|| rust::build(self, language, sources)),
-                    Toolchain::Go => guest(None, &|| go::build(self, language, sources)),
-                    Toolchain::Python => python::build(self, sources, sandbox.rate),
-                }
-                .map(Executable::Sandboxed)
-            }
+            Some(sandbox) => self
+                .build_guest(sandbox.toolchain, sandbox.rate, language, sources, identity)
+                .map(Executable::Sandboxed),
         };
         Ok(Program {
             name,
@@ -146,6 +141,34 @@ impl Builder {
             identity,
             blueprint,
         })
+    }
+
+    fn build_guest(
+        &self,
+        toolchain: Toolchain,
+        rate: u64,
+        language: &Language,
+        sources: &Sources,
+        identity: blake3::Hash,
+    ) -> Built<Guest> {
+        // `runtimes` are those that the compiler reads, the language's own first.
+        let guest = |runtimes: &[Runtime], compile: &dyn Fn() -> Built<Vec<u8>>| {
+            let layout = if runtimes.is_empty() { Layout::Opaque } else { Layout::Lowered };
+            let key = format!("{identity} {:?}", runtimes.first().map(|runtime| runtime.id()));
+            let module = self.module(&key, || self.finish(self.confirmed(runtimes, compile)?, layout))?;
+            self.link(&module, layout, rate)
+        };
+        match toolchain {
+            Toolchain::C => guest(&[Runtime::C, Runtime::Zig], &|| clang::build(self, Runtime::C, language, sources)),
+            Toolchain::Cpp => guest(&[Runtime::Cpp, Runtime::C, Runtime::Zig], &|| {
+                clang::build(self, Runtime::Cpp, language, sources)
+            }),
+            Toolchain::Rust => {
+                guest(&[Runtime::Rust, Runtime::C], &|| rust::COMPILER.build_checked(self, language, sources))
+            }
+            Toolchain::Go => guest(&[], &|| go::COMPILER.build_checked(self, language, sources)),
+            Toolchain::Python => self.confirmed(&[Runtime::Python], || python::build(self, sources, rate)),
+        }
     }
 
     /// Makes a program of a ready-made WASI preview 1 module.
@@ -164,16 +187,34 @@ impl Builder {
         })
     }
 
-    /// Installs a language's runtime and does the work that its first program would wait for.
+    /// Installs or repairs a language's runtime, and does the work that its first program would wait for.
+    /// If the machine lacks the language's compiler, the error is [`Error::Toolchain`].
     pub fn warm_up(&self, language: &Language) -> Result<()> {
         match language.sandbox.as_ref().map(|sandbox| sandbox.toolchain) {
-            Some(Toolchain::C) => self.runtime(Runtime::C).map(drop),
+            Some(Toolchain::C) => self.runtime(Runtime::Zig).and_then(|_| self.runtime(Runtime::C)).map(drop),
             Some(Toolchain::Cpp) => clang::warm_up(self, language),
             Some(Toolchain::Python) => python::interpreter(self).map(drop),
-            Some(Toolchain::Rust) => self.runtime(Runtime::Rust).map(drop),
-            Some(Toolchain::Go) => go::warm_up(self).map(drop),
+            Some(Toolchain::Rust) => self.runtime(Runtime::Rust).and_then(|_| self.runtime(Runtime::C)).map(drop),
+            Some(Toolchain::Go) => go::common_packages(self).map(drop),
             None => Err(invalid!("{} runs only with --native, and has no runtime to set up", language.name)),
         }
+    }
+
+    /// The cached file that many programs share, such as a precompiled header. If it is missing or
+    /// damaged, one thread runs `make` while the others wait.
+    fn prepared(&self, key: &blake3::Hash, task: &str, make: impl FnOnce() -> Built<Vec<u8>>) -> Built<PathBuf> {
+        let find = || self.home.cached(key).map(|entry| self.home.keep(entry));
+        if let Some(path) = find() {
+            return Ok(path);
+        }
+        let _alone = self.preparing.lock().unwrap();
+        if let Some(path) = find() {
+            return Ok(path);
+        }
+        (self.progress)(Progress::At(task.into(), 0, 0));
+        let made = make();
+        (self.progress)(Progress::Done);
+        Ok(self.home.keep(self.home.store(key, &made?)?))
     }
 
     fn finish(&self, wasm: Vec<u8>, layout: Layout) -> Built<Vec<u8>> {
@@ -197,10 +238,10 @@ impl Builder {
         let mut key = blake3::Hasher::new();
         sandbox.identify(key.update(format!("{name} {} {FIXED_FLAGS:?}", meter::name()).as_bytes()));
         let key = key.finalize();
-        // SAFETY: the cache is this user's alone, and the entry under this key was written below,
-        // by rename, and is never modified.
-        let load = |path: std::path::PathBuf| unsafe { sandbox.load(&path) };
-        if let Some(Ok(module)) = self.home.cached(&key).map(load) {
+        // SAFETY: the cache is this user's alone, the entry under this key was written below, and its
+        // seal shows that it has not changed since.
+        let load = |entry: Entry| unsafe { sandbox.load(entry.as_ref()) };
+        if let Some(Ok(module)) = self.home.cached_with(&key, Check::Quick).map(load) {
             return Ok(module);
         }
         let code = sandbox.compile(&wasm()?).map_err(|error| {

@@ -27,11 +27,11 @@ pub(super) fn build(
         let compiler = std::fs::metadata(&words[0]).and_then(|file| file.modified()).ok();
         let key = blake3::hash(format!("{identity} {} {compiler:?}", words[0]).as_bytes());
         let is_one_file = language.run == ["{output}"];
-        if let Some(cached) = builder.home.cached(&key).filter(|_| is_one_file) {
-            std::fs::hard_link(cached, &output).at("write", &output)?;
+        if is_one_file && let Some(cached) = builder.home.cached(&key) {
+            std::fs::hard_link(&cached, &output).at("write", &output)?;
         } else {
             let mut command = Command::new(&words[0]);
-            command.args(&words[1..]).current_dir(&stage.folder);
+            command.args(&words[1..]).current_dir(&stage.folder).env("TMPDIR", stage.root.path());
             // The program is about to run unconfined, so confining its compiler would protect nothing.
             stage.run_with(command, None, builder.compile_time)?;
             if is_one_file {

@@ -29,7 +29,7 @@ pub(super) fn interpreter(builder: &Builder) -> Result<Guest> {
         let module = builder.module(&Runtime::Python.id(), || Ok(fs::read(&wasm).at("read", &wasm)?));
         let mut guest =
             module.and_then(|module| builder.link(&module, Layout::Lowered, 1)).map_err(Failure::into_setup_error)?;
-        // SAFETY: an installed runtime is never modified.
+        // SAFETY: the runtime has just been checked, and fuelrun replaces its files but never writes in them.
         let archive =
             File::open(&archive).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).at("read", &archive)?;
         guest.mounts = vec![Mount::new(LIBRARY, move || unpack(Bytes::from_owner(archive)))];

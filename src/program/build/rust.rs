@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::compiler::{LINK_FLAGS, Stage, as_argument, c_libraries};
+use super::confirm::MachineCompiler;
 use super::{Built, Failure, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
@@ -12,6 +13,9 @@ use crate::{At, Error, Result, platform};
 /// A standard library serves only the compiler that built it.
 pub const VERSION: &str = "1.95.0";
 pub(super) const FLAGS: &str = "--target=wasm64-unknown-unknown -Ctarget-feature=+simd128,-bulk-memory,-bulk-memory-opt -Ccodegen-units=1 -Awarnings --color=never -Clink-arg=--export=_start";
+
+pub(super) const COMPILER: MachineCompiler =
+    MachineCompiler { language: "rust", empty_program: ("main.rs", "fn main() {}\n"), build };
 
 /// The folder of a toolchain of the right version: the default one, or another of rustup's.
 pub fn rust_sysroot(builder: &Builder) -> Result<PathBuf> {
@@ -37,7 +41,7 @@ fn entries(folder: &Path) -> Result<impl Iterator<Item = PathBuf>> {
     Ok(std::fs::read_dir(folder).at("read", folder)?.flatten().map(|entry| entry.path()))
 }
 
-pub(super) fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec<u8>> {
+fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec<u8>> {
     let toolchain = rust_sysroot(builder)?;
     let (runtime, c) = (builder.runtime(Runtime::Rust)?, builder.runtime(Runtime::C)?);
     let mut stage = Stage::new(builder, sources)?;

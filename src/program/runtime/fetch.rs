@@ -50,7 +50,8 @@ pub(super) fn zig(builder: &Builder, work: &Path) -> Result<()> {
     (builder.progress)(Progress::At("fetching the compiler".into(), 0, 0));
     let pip = |words: &[&str]| {
         let mut command = Command::new("python3");
-        command.args(["-m", "pip"]).args(words).current_dir(work);
+        // With its temporary files in the work folder, they are swept up with it after a kill.
+        command.args(["-m", "pip"]).args(words).current_dir(work).env("TMPDIR", work);
         run(command)
     };
     if pip(&["--version"]).is_err() {

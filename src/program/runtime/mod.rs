@@ -2,6 +2,7 @@
 //!
 //! A runtime is built under a lock, in a folder of its own, and appears by one rename once its
 //! digest is right. So an interruption, a full disk or a second process leaves nothing broken.
+//! It is then sealed, and is built again whenever it no longer matches its seal.
 
 mod fetch;
 mod recipe;
@@ -15,7 +16,9 @@ use std::time::Duration;
 use include_dir::{Dir, include_dir};
 
 use super::build::python;
-use super::{Builder, Progress};
+use super::home::RUNTIMES;
+use super::home::seal::{self, Condition};
+use super::{Builder, Check, Progress};
 use crate::exec::sandbox::meter;
 use crate::{At, Error, Result, interrupt, platform};
 
@@ -23,6 +26,9 @@ static RECIPES: Dir = include_dir!("$CARGO_MANIFEST_DIR/runtimes");
 
 /// Fixed, since how Python's library is split among compilers shows in its bytecode.
 pub(super) const PARALLEL_GUESTS: usize = 2;
+
+/// How many digits of its recipe's digest a runtime's id has.
+const ID_DIGITS: usize = 12;
 
 /// Something that fuelrun installs for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,10 +103,18 @@ impl Runtime {
                 if runtime == Runtime::Python {
                     key.update(super::build::LINK_FLAGS.as_bytes()).update(meter::name().as_bytes());
                 }
-                format!("{}-{:.12}", runtime.name(), key.finalize().to_hex())
+                format!("{}-{:.ID_DIGITS$}", runtime.name(), key.finalize().to_hex())
             })
         });
         IDS[self as usize].clone()
+    }
+
+    /// Whether a folder has the name of a runtime that was built from other recipes than this version's.
+    pub(super) fn is_of_another_version(folder: &Path) -> bool {
+        let id = folder.file_name().unwrap_or_default().to_string_lossy();
+        let Some((name, digest)) = id.split_once('-') else { return false };
+        let is_digest = digest.len() == ID_DIGITS && digest.chars().all(|digit| digit.is_ascii_hexdigit());
+        is_digest && Self::ALL.iter().any(|runtime| runtime.name() == name && runtime.id() != id)
     }
 
     /// Fails unless `folder` holds exactly the pinned files. An empty pin, while a recipe is being
@@ -121,6 +135,7 @@ impl Runtime {
 /// The sorted paths of the files beneath a folder.
 pub(super) fn files_under(folder: &Path) -> Vec<String> {
     let entries = walkdir::WalkDir::new(folder)
+        .min_depth(1)
         .sort_by_file_name()
         .into_iter()
         .flatten()
@@ -130,43 +145,69 @@ pub(super) fn files_under(folder: &Path) -> Vec<String> {
 
 /// The digest of a runtime's folder. `host/` holds what is built for this machine.
 pub fn digest_of(folder: &Path) -> Result<String> {
-    let mut all = blake3::Hasher::new();
-    for name in files_under(folder).iter().filter(|name| !name.starts_with("host/")) {
-        let path = folder.join(name);
-        let one = File::open(&path)
-            .and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize()))
-            .at("read", &path)?;
-        all.update(name.as_bytes()).update(&[0]).update(one.as_bytes());
-    }
-    Ok(all.finalize().to_hex().to_string())
+    let mut names = files_under(folder);
+    names.retain(|name| !name.starts_with("host/"));
+    Ok(seal::digest_of_files(folder, &names)?.to_string())
 }
 
 impl Builder {
     /// Where a runtime is, if it is installed.
     pub fn installed(&self, runtime: Runtime) -> Option<PathBuf> {
-        Some(self.home.root().join("runtimes").join(runtime.id())).filter(|folder| folder.exists())
+        Some(self.home.root().join(RUNTIMES).join(runtime.id())).filter(|folder| folder.exists())
     }
 
-    /// Where a runtime is, once it and those beneath it are installed.
+    /// Whether a runtime is installed, and its files are as they were then.
+    pub fn is_sound(&self, runtime: Runtime, check: Check) -> bool {
+        let Some(folder) = self.installed(runtime) else { return false };
+        match seal::inspect(&folder, check) {
+            Condition::Intact => true,
+            Condition::Damaged => false,
+            Condition::Unsealed => {
+                let is_as_pinned = runtime.verify(&folder).is_ok();
+                if is_as_pinned {
+                    // In a read-only home this fails, and the runtime is verified each time instead.
+                    let _ = seal::digest_of(&folder).and_then(|digest| seal::create(&folder, digest));
+                }
+                is_as_pinned
+            }
+        }
+    }
+
+    fn sound_folder(&self, runtime: Runtime) -> Option<PathBuf> {
+        if self.is_sound(runtime, Check::Quick) { self.installed(runtime) } else { None }
+    }
+
+    /// Where a runtime is, once it has been installed or repaired if need be.
     pub(super) fn runtime(&self, runtime: Runtime) -> Result<PathBuf> {
-        if let Some(folder) = self.installed(runtime) {
+        if let Some(folder) = self.sound_folder(runtime) {
             return Ok(folder);
+        }
+        let damaged = self.installed(runtime);
+        if damaged.is_some() {
+            (self.progress)(Progress::At(format!("{} runtime: damaged, so it is built again", runtime.name()), 0, 0));
         }
         // A thread of its own: the caller may be a rayon worker whose fellows wait for this.
         let installed =
             std::thread::scope(|scope| scope.spawn(|| self.install(runtime)).join().expect("set-up does not panic"));
         (self.progress)(Progress::Done);
-        installed
+        match (installed, damaged) {
+            (Err(error), Some(folder)) if !matches!(error, Error::Interrupted) => Err(Error::Setup(format!(
+                "{} is damaged, and could not be built again; `fuelrun setup --import FILE` replaces it with one \
+                 that another machine exported\n{error}",
+                folder.display()
+            ))),
+            (installed, _) => installed,
+        }
     }
 
     fn install(&self, runtime: Runtime) -> Result<PathBuf> {
         if let Some(bundle) = transfer::bundled() {
             let _lock = self.lock("bundle")?;
-            if self.installed(runtime).is_none() {
+            if self.sound_folder(runtime).is_none() {
                 self.import(&bundle)?;
             }
         }
-        if let Some(folder) = self.installed(runtime) {
+        if let Some(folder) = self.sound_folder(runtime) {
             return Ok(folder);
         }
         if runtime == Runtime::Rust {
@@ -190,19 +231,26 @@ impl Builder {
         })
     }
 
-    /// Has `make` fill `out` in a new folder, and installs that if its digest is right.
+    /// Has `make` fill `out` in a new folder, and installs that if its digest is right. It takes the
+    /// place of a damaged runtime, and leaves a sound one alone.
     fn put_in_place(&self, runtime: Runtime, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        self.home.sweep();
         let _lock = self.lock(runtime.name())?;
-        let parent = self.home.folder("runtimes")?;
+        let parent = self.home.folder(RUNTIMES)?;
         let (folder, work) = (parent.join(runtime.id()), parent.join(format!("{}.partial", runtime.name())));
-        if folder.exists() {
+        if self.is_sound(runtime, Check::Full) {
             return Ok(folder);
         }
         let _ = fs::remove_dir_all(&work);
         let result = fs::create_dir(&work).at("create", &work).and_then(|()| {
             make(&work)?;
-            runtime.verify(&work.join("out"))?;
-            fs::rename(work.join("out"), &folder).at("write", &folder)
+            let built = work.join("out");
+            runtime.verify(&built)?;
+            if folder.exists() {
+                fs::rename(&folder, work.join("damaged")).at("remove", &folder)?;
+            }
+            seal::create(&folder, seal::digest_of(&built)?)?;
+            fs::rename(&built, &folder).at("write", &folder)
         });
         let _ = fs::remove_dir_all(&work);
         // A tool that the same Ctrl-C ended has not failed.
@@ -210,7 +258,7 @@ impl Builder {
     }
 
     fn lock(&self, name: &str) -> Result<File> {
-        let path = self.home.folder("runtimes")?.join(format!("{name}.lock"));
+        let path = self.home.folder(RUNTIMES)?.join(format!("{name}.lock"));
         let file = File::create(&path).at("write", &path)?;
         while matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             interrupt::check()?;
