@@ -1,100 +1,161 @@
 //! Results on disk, by the digest of all that they depend on.
+//!
+//! The file that lasts from run to run is a log, with a line for each result. Each line has its own
+//! checksum, so damage costs only the lines that it hits, and those are judged again. A table in
+//! scratch space, which is filled from the log at the start of a run, says where each line is.
 
-use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
+use blake3::Hash;
+use redb::{Database, ReadableTable, TableDefinition, WriteTransaction};
+use tempfile::TempDir;
 
 use super::Judgement;
-use crate::{Result, invalid};
+use crate::program::Home;
+use crate::{At, Result, invalid};
 
-type Table = TableDefinition<'static, &'static [u8; 32], &'static [u8]>;
+/// The offset and the length of each key's line in the log.
+const PLACES: TableDefinition<&[u8; 32], (u64, u64)> = TableDefinition::new("places");
 
-/// The format's version is in the name: a later one starts afresh, and loses only time.
-const RESULTS: Table = TableDefinition::new("results-1");
-/// What may not recur is reused only within the run that met it.
-const FAULTS: Table = TableDefinition::new("faults-1");
-/// What a kill can cost.
-const COMMIT_INTERVAL: Duration = Duration::from_millis(500);
+/// Marks a result that later runs may reuse. It holds the format's version: a later one starts
+/// afresh, and loses only time.
+const LASTING: &str = "result-2";
+/// Marks a result that may not recur, which is reused only within the run that met it.
+const PASSING: &str = "fault-2";
 
 pub(super) fn create_database(path: &Path) -> Result<Database> {
-    Database::builder().set_cache_size(4 << 20).create(path).map_err(|error| match error {
-        redb::DatabaseError::DatabaseAlreadyOpen => {
-            invalid!("another fuelrun is grading the same batch: {} is in use", path.display())
-        }
-        error => failed(path, error),
-    })
+    Database::builder().set_cache_size(4 << 20).create(path).map_err(|error| failed(path, error))
 }
 
 pub(super) fn failed(path: &Path, error: impl Into<redb::Error>) -> crate::Error {
-    invalid!("cannot use the index {}: {}; --fresh starts it again", path.display(), error.into())
+    invalid!("cannot use the index {}: {}", path.display(), error.into())
 }
 
-pub(super) struct Index {
+/// A line of the log: `CHECKSUM KIND KEY JSON`.
+struct Record<'a> {
+    kind: &'a str,
+    key: Hash,
+    json: &'a str,
+}
+
+impl<'a> Record<'a> {
+    fn to_line(&self) -> String {
+        let fields = format!("{} {} {}\n", self.kind, self.key, self.json);
+        format!("{} {fields}", blake3::hash(fields.as_bytes()))
+    }
+
+    /// Returns `None` for a damaged line.
+    fn from_line(line: &'a [u8]) -> Option<Self> {
+        let (checksum, fields) = std::str::from_utf8(line).ok()?.split_once(' ')?;
+        if checksum.parse::<Hash>().ok()? != blake3::hash(fields.as_bytes()) {
+            return None;
+        }
+        let (kind, rest) = fields.split_once(' ')?;
+        let (key, json) = rest.split_once(' ')?;
+        Some(Self { kind, key: key.parse().ok()?, json })
+    }
+}
+
+pub(super) struct Index<'a> {
+    home: &'a Home,
     path: PathBuf,
-    database: Database,
-    pending: HashMap<blake3::Hash, (bool, Vec<u8>)>,
-    committed: Instant,
+    log: File,
+    log_length: u64,
+    /// This is never committed, since the table lasts only as long as the run.
+    places: WriteTransaction,
+    _database: Database,
+    scratch: TempDir,
 }
 
-impl Index {
-    pub fn open(path: &Path) -> Result<Self> {
-        let database = create_database(path)?;
-        let forget_faults = || -> Result<(), redb::Error> {
-            let transaction = database.begin_write()?;
-            transaction.delete_table(FAULTS)?;
-            transaction.open_table(FAULTS)?;
-            transaction.open_table(RESULTS)?;
-            Ok(transaction.commit()?)
-        };
-        forget_faults().map_err(|error| failed(path, error))?;
-        Ok(Self { path: path.into(), database, pending: HashMap::new(), committed: Instant::now() })
+impl<'a> Index<'a> {
+    /// Opens the log at `path`, or else one that is not kept.
+    pub fn open(home: &'a Home, path: Option<&Path>) -> Result<Self> {
+        let scratch = home.scratch()?;
+        let path = path.map_or_else(|| scratch.path().join("log"), PathBuf::from);
+        let log = File::options().read(true).append(true).create(true).open(&path).at("write", &path)?;
+        if matches!(log.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(invalid!("another fuelrun is grading the same batch: {} is in use", path.display()));
+        }
+        // The cache evicts by this time, and a run that reuses every result writes nothing.
+        let _ = log.set_modified(std::time::SystemTime::now());
+        let database = create_database(&scratch.path().join("places"))?;
+        let places = database.begin_write().map_err(|error| failed(scratch.path(), error))?;
+        let mut index = Self { home, path, log, log_length: 0, places, _database: database, scratch };
+        index.read_log()?;
+        Ok(index)
     }
 
-    fn bytes(&self, key: &blake3::Hash) -> Result<Option<Vec<u8>>> {
-        let stored = || -> Result<_, redb::Error> {
-            let transaction = self.database.begin_read()?;
-            let find = |table: Table| {
-                Ok::<_, redb::Error>(
-                    transaction.open_table(table)?.get(key.as_bytes())?.map(|found| found.value().to_vec()),
-                )
-            };
-            find(RESULTS)?.map_or_else(|| find(FAULTS), |found| Ok(Some(found)))
-        };
-        self.pending
-            .get(key)
-            .map_or_else(|| stored().map_err(|error| failed(&self.path, error)), |(_, bytes)| Ok(Some(bytes.clone())))
-    }
-
-    pub fn contains(&self, key: &blake3::Hash) -> Result<bool> {
-        Ok(self.bytes(key)?.is_some())
-    }
-
-    pub fn get(&self, key: &blake3::Hash) -> Result<Judgement> {
-        serde_json::from_slice(&self.bytes(key)?.unwrap_or_default())
-            .map_err(|error| failed(&self.path, std::io::Error::from(error)))
-    }
-
-    pub fn insert(&mut self, key: blake3::Hash, judgement: &Judgement) -> Result<()> {
-        self.pending
-            .insert(key, (judgement.may_not_recur(), serde_json::to_vec(judgement).expect("a result is plain data")));
-        if self.committed.elapsed() >= COMMIT_INTERVAL { self.commit() } else { Ok(()) }
-    }
-
-    pub fn commit(&mut self) -> Result<()> {
-        let write = || -> Result<(), redb::Error> {
-            let transaction = self.database.begin_write()?;
-            let (mut results, mut faults) = (transaction.open_table(RESULTS)?, transaction.open_table(FAULTS)?);
-            for (key, (may_not_recur, bytes)) in &self.pending {
-                (if *may_not_recur { &mut faults } else { &mut results }).insert(key.as_bytes(), &bytes[..])?;
+    fn read_log(&mut self) -> Result<()> {
+        let mut table = self.places.open_table(PLACES).map_err(|error| self.table_failed(error))?;
+        let (mut reader, mut line) = (BufReader::new(&self.log), Vec::new());
+        let mut ends_with_newline = true;
+        while reader.read_until(b'\n', &mut line).at("read", &self.path)? > 0 {
+            let length = line.len() as u64;
+            if let Some(record) = Record::from_line(&line)
+                && record.kind == LASTING
+            {
+                let place = (self.log_length, length);
+                table.insert(record.key.as_bytes(), place).map_err(|error| self.table_failed(error))?;
             }
-            drop((results, faults));
-            Ok(transaction.commit()?)
+            self.log_length += length;
+            ends_with_newline = line.ends_with(b"\n");
+            line.clear();
+        }
+        drop(table);
+        // A line that was cut short must not swallow the next one.
+        if ends_with_newline { Ok(()) } else { self.append("\n") }
+    }
+
+    fn table_failed(&self, error: impl Into<redb::Error>) -> crate::Error {
+        failed(self.scratch.path(), error)
+    }
+
+    fn append(&mut self, text: &str) -> Result<()> {
+        self.home.count_growth(text.len() as u64);
+        self.log.write_all(text.as_bytes()).at("write", &self.path)?;
+        self.log_length += text.len() as u64;
+        Ok(())
+    }
+
+    fn place_of(&self, key: &Hash) -> Result<Option<(u64, u64)>> {
+        let table = self.places.open_table(PLACES).map_err(|error| self.table_failed(error))?;
+        let place = table.get(key.as_bytes()).map_err(|error| self.table_failed(error))?;
+        Ok(place.map(|place| place.value()))
+    }
+
+    fn read_at(&mut self, offset: u64, length: u64) -> io::Result<Vec<u8>> {
+        let mut line = Vec::with_capacity(length as usize);
+        self.log.seek(SeekFrom::Start(offset))?;
+        (&self.log).take(length).read_to_end(&mut line)?;
+        Ok(line)
+    }
+
+    pub fn contains(&self, key: &Hash) -> Result<bool> {
+        Ok(self.place_of(key)?.is_some())
+    }
+
+    pub fn get(&mut self, key: &Hash) -> Result<Judgement> {
+        let (offset, length) = self.place_of(key)?.unwrap_or_default();
+        let line = self.read_at(offset, length).at("read", &self.path)?;
+        let judgement = match Record::from_line(&line) {
+            Some(record) if record.key == *key => serde_json::from_str(record.json).ok(),
+            _ => None,
         };
-        write().map_err(|error| failed(&self.path, error))?;
-        self.pending.clear();
-        self.committed = Instant::now();
+        judgement.ok_or_else(|| {
+            invalid!("the index {} changed during this run; run it again, with --fresh if need be", self.path.display())
+        })
+    }
+
+    pub fn insert(&mut self, key: Hash, judgement: &Judgement) -> Result<()> {
+        let kind = if judgement.may_not_recur() { PASSING } else { LASTING };
+        let json = serde_json::to_string(judgement).expect("a result is plain data");
+        let line = Record { kind, key, json: &json }.to_line();
+        let place = (self.log_length, line.len() as u64);
+        self.append(&line)?;
+        let mut table = self.places.open_table(PLACES).map_err(|error| self.table_failed(error))?;
+        table.insert(key.as_bytes(), place).map_err(|error| self.table_failed(error))?;
         Ok(())
     }
 }

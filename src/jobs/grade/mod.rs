@@ -45,7 +45,7 @@ impl Judgement {
     fn may_not_recur(&self) -> bool {
         self.verdict == Verdict::JE
             || self.cases.iter().any(|case| case.verdict == Verdict::TLE && case.cost.fuel.is_none())
-            || self.detail.as_ref().is_some_and(|detail| detail.starts_with(program::OUT_OF_TIME))
+            || self.detail.as_deref().is_some_and(program::may_not_recur)
     }
 
     /// Builds a submission and runs it on every case, `workers` at once.
@@ -166,8 +166,7 @@ impl Grader<'_> {
         observer: Observer,
         mut take: impl FnMut(&Graded) -> Result<()> + Send,
     ) -> Result<Summary> {
-        let scratch = self.builder.home.scratch()?;
-        let index = Mutex::new((Index::open(self.index.unwrap_or(&scratch.path().join("index")))?, HashSet::new()));
+        let index = Mutex::new((Index::open(&self.builder.home, self.index)?, HashSet::new()));
         let meter = program::meter([]);
         // With fewer submissions than cores, each shares its cases among the rest.
         let spare = (self.builder.workers() / submissions.size_hint().1.unwrap_or(usize::MAX).max(1)).max(1);
@@ -218,7 +217,7 @@ impl Grader<'_> {
         };
         let (mut summary, plain_meter) = (Summary::new(meter.clone(), self.problems.speed()), short_meter(&meter));
         let workers = self.queue.map_or(self.builder.workers(), |queue| queue.in_flight);
-        let result = in_order(
+        in_order(
             workers,
             submissions.map(plan),
             work,
@@ -265,8 +264,7 @@ impl Grader<'_> {
                 observer(Event::Stepped);
                 take(&graded).and(GO_ON)
             },
-        );
-        let committed = index.into_inner().unwrap().0.commit();
-        result.and(committed).map(|()| summary)
+        )?;
+        Ok(summary)
     }
 }
