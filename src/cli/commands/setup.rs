@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use fuelrun::output::{Output, Protection};
 use fuelrun::program::runtime::{Runtime, digest_of};
-use fuelrun::program::{self, Builder};
+use fuelrun::program::{self, Builder, Check};
 use fuelrun::report::bytes;
 use fuelrun::{Error, Result};
 
@@ -31,7 +31,7 @@ pub struct Setup {
     /// Install the runtimes in an exported file
     #[arg(long, value_name = "FILE")]
     import: Option<PathBuf>,
-    /// Delete everything that was built from programs; runtimes stay
+    /// Delete everything that was built from programs, and other versions' runtimes
     #[arg(long)]
     clear_cache: bool,
     #[command(flatten)]
@@ -61,26 +61,31 @@ impl Setup {
             ["cpp", "python"].into_iter().try_for_each(install)?;
             for name in ["rust", "go"] {
                 match install(name) {
-                    Err(Error::Setup(reason)) => console.note(&reason),
+                    Err(Error::Toolchain(reason)) => console.note(&format!("{name} is left out: {reason}")),
                     result => result?,
                 }
             }
         }
         export.map(|file| builder.export(file)).transpose()?;
+        builder.home.trim();
         self.describe(console, &builder)
     }
 
     fn describe(&self, console: &Console, builder: &Builder) -> Result<Status> {
         let (mut listed, mut status) = (Vec::new(), Status::Passed);
+        let check = if self.check { Check::Full } else { Check::Quick };
         for runtime in Runtime::ALL {
             let folder = builder.installed(runtime);
             let digest =
                 folder.as_deref().filter(|_| self.check).map_or_else(|| Ok(runtime.digest().into()), digest_of)?;
             let state = match &folder {
                 None => "not installed",
-                Some(_) if digest == runtime.digest() => "installed",
+                Some(_) if builder.is_sound(runtime, check) && digest == runtime.digest() => "installed",
                 Some(folder) => {
-                    console.note(&format!("delete {}, and it is built again", folder.display()));
+                    console.note(&format!(
+                        "{} is damaged; `fuelrun setup` or `setup --import FILE` replaces it",
+                        folder.display()
+                    ));
                     status = Status::CouldNotJudge;
                     "damaged"
                 }
