@@ -100,3 +100,25 @@ fn words_mean_what_was_typed() {
     folder.script("shows", "cat \"${1#--file=}\" | tr -d ' 1' | tr 2 3");
     assert_eq!(folder.verdicts("test ./shows --args=--file={input}"), "AC");
 }
+
+#[test]
+fn a_go_program_imports_nothing_from_outside_its_own_folder() {
+    let mut folder = Folder::with_sum(&[("ann/lib/lib.go", "package lib\nconst Answer = 3\n")]);
+    folder.environment.push(("FUELRUN_NO_LANDLOCK", "1".into()));
+    let outside = format!("{}{}", "../".repeat(40), &folder.path("ann/lib").to_str().unwrap()[1..]);
+    let spellings = [
+        format!("\"{outside}\""),
+        format!("/* func */ (\n// var\nlib `{outside}`)"),
+        format!("\"{}\"", outside.replace('.', "\\x2e")),
+        format!("\"fmt/{outside}\""),
+    ];
+    for import in spellings {
+        folder.write(
+            "bob.go",
+            format!("package main\nimport \"fmt\"\nimport {import}\nfunc main() {{ fmt.Println(lib.Answer) }}\n"),
+        );
+        folder.run("test bob.go").expect(1, &["CE", "can import only the standard library"]);
+    }
+    folder.write("bob.go", "package main\nimport \"fmt\" // \"../a\"\nfunc main() { fmt.Println(len(\"../\")) }\n");
+    folder.run("test bob.go").expect(0, &[]);
+}

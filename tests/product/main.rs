@@ -2,12 +2,14 @@
 
 mod checking;
 mod comparing;
+mod damage;
 mod docs;
 mod fidelity;
 mod fuzzing;
 mod grading;
 mod guards;
 mod languages;
+mod machine;
 mod measuring;
 mod outputs;
 mod packages;

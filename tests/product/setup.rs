@@ -1,5 +1,9 @@
 //! Installing, moving and clearing runtimes and the cache.
 
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::damage::{THREE_GO, disk_usage, with_go_library, without_network};
 use crate::support::*;
 
 fn with_empty_home(files: &[(&str, &str)]) -> Folder {
@@ -52,18 +56,16 @@ fn an_interrupted_build_leaves_nothing_and_two_at_once_share_one() {
     with_empty_home(&[])
         .run(&format!("setup --import '{}'", folder.path("tampered.tar.zst").display()))
         .expect(2, &["not the pinned"]);
+    folder.run("test a.c -DOTHER").expect(0, &["c runtime: damaged"]);
+    folder.run("setup --check").expect(0, &[]);
 }
 
 #[test]
 fn a_missing_prerequisite_or_a_bad_download_is_named() {
     let mut folder = with_empty_home(&[THREE, ("a.rs", "fn main() {}"), ("a.go", "")]);
     folder.script("old/rustc", "[ $1 = --version ] && echo 'rustc 1.70.0 (old)'");
+    without_network(&mut folder);
     folder.environment.push(("PATH", folder.path("old").display().to_string()));
-    // Without pip the compiler comes from its makers, and here a proxy that hangs up is the way to them.
-    let proxy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = format!("http://{}", proxy.local_addr().unwrap());
-    std::thread::spawn(move || proxy.incoming().for_each(drop));
-    folder.environment.extend([("ALL_PROXY", address), ("NO_PROXY", String::new()), ("no_proxy", String::new())]);
     folder.run("test a.c").expect(2, &["cannot download https://ziglang.org/", "install pip"]);
     folder.run("test a.rs").expect(2, &["rustc 1.70.0", "rustup toolchain install 1.95.0"]);
     folder.run("test a.go").expect(2, &["Go 1.21"]);
@@ -73,19 +75,103 @@ fn a_missing_prerequisite_or_a_bad_download_is_named() {
 }
 
 #[test]
-fn the_cache_is_bounded_repairs_itself_and_can_be_cleared() {
-    let mut folder = Folder::with_sum(&[THREE]).with_cold_cache();
-    let entries = |folder: &Folder| names_in(&folder.path(".home/cache"));
+fn bare_setup_leaves_out_missing_compilers_and_fails_on_broken_ones() {
+    let mut folder = Folder::new(&[]).with_own_runtimes(&[]);
+    fs::remove_file(folder.runtime("rust")).unwrap();
+    without_network(&mut folder);
+    let listing = ["rust    not installed", "cpp     installed", "python  installed"];
+    folder.run("setup").expect(0, &["rust is left out", "go is left out", "Go 1.21"]).expect(0, &listing);
+    folder.run("setup go").expect(2, &["Go 1.21"]);
+
+    folder.script("bin/go", &format!("[ $1 = env ] && echo '{}' && echo go1.99", folder.path("").display()));
+    folder
+        .environment
+        .extend([("PATH", folder.path("bin").display().to_string()), ("FUELRUN_NO_LANDLOCK", "1".into())]);
+    folder.run("setup").expect(2, &["cannot build Go's library"]);
+}
+
+#[test]
+fn a_home_that_others_can_write_is_refused() {
+    let folder = Folder::with_sum(&[THREE]).with_cold_cache();
+    let set_mode = |name, mode| fs::set_permissions(folder.path(name), fs::Permissions::from_mode(mode)).unwrap();
     folder.run("test a.c").expect(0, &[]);
-    let first = entries(&folder).remove(0);
-    folder.write(&format!(".home/cache/{first}"), "cut short");
-    folder.run("test a.c").expect(0, &[]);
-    std::fs::File::open(folder.path(&format!(".home/cache/{first}")))
-        .unwrap()
-        .set_modified(std::time::UNIX_EPOCH)
-        .unwrap();
-    folder.environment.push(("FUELRUN_CACHE_LIMIT", "1KiB".into()));
-    folder.run("test a.c -DOTHER").expect(0, &[]);
-    assert!(!entries(&folder).contains(&first));
+    for name in [".home", ".home/cache"] {
+        for mode in [0o777, 0o1777] {
+            set_mode(name, mode);
+            folder.run("test a.c").expect(2, &["every user can write to", name, "FUELRUN_HOME"]);
+        }
+        set_mode(name, 0o755);
+        folder.run("test a.c").expect(0, &[]);
+    }
+}
+
+#[test]
+fn the_cache_stays_within_its_limit_during_a_batch_and_can_be_cleared() {
+    const LIMIT: u64 = 256 << 10;
+    let mut folder = Folder::with_sum(&[]).with_cold_cache();
+    for number in 0..150 {
+        let text = format!(r#"(module (memory (export "memory") 1) (func (export "_start")) (data "{number}"))"#);
+        folder.write(&format!("class/{number}.wasm"), wat::parse_str(text).unwrap());
+    }
+    folder.environment.push(("FUELRUN_CACHE_LIMIT", LIMIT.to_string()));
+    let mut grading = folder.start("grade class --jobs 2");
+    let mut peak = 0;
+    wait_until("the batch ends", || {
+        peak = peak.max(disk_usage(&folder.path(".home/cache")));
+        grading.0.try_wait().unwrap().is_some()
+    });
+    assert!(folder.read("log").contains("150"), "{}", folder.read("log"));
+    // Entries that are being written or are in use come on top.
+    assert!(peak <= 2 * LIMIT, "{peak}");
+    assert!((1..=LIMIT).contains(&disk_usage(&folder.path(".home/cache"))));
     assert_eq!(folder.json("setup --clear-cache")["cache"], 0);
+    assert!(names_in(&folder.path(".home/cache")).is_empty());
+}
+
+#[test]
+fn what_is_larger_than_the_limit_serves_one_whole_run_and_then_goes() {
+    let mut folder = with_go_library(Folder::with_sum(&[("class/a.cpp", &sum_cpp()), ("class/b.go", THREE_GO)]));
+    folder.write("class/c.cpp", sum_cpp() + "// another");
+    folder.run("test class/b.go").expect(0, &[]);
+    fs::remove_file(folder.path("class/b.go")).unwrap();
+    folder.environment.push(("FUELRUN_CACHE_LIMIT", "2MiB".into()));
+    let ran = folder.run("grade class --jobs 1").expect(0, &[]);
+    assert_eq!(ran.stderr.matches("precompiling").count(), 1, "{ran:?}");
+    assert!(disk_usage(&folder.path(".home")) <= 2 << 20);
+}
+
+#[test]
+fn other_versions_count_as_cache_and_a_users_files_do_not() {
+    let mut folder = Folder::with_sum(&[THREE]).with_own_runtimes(&[]);
+    let old = [".home/runtimes/c-0123456789ab/lib/libc.a", ".home/go/00/library-d"];
+    old.iter().for_each(|name| folder.write(name, vec![1; 2 << 20]));
+    folder.write(".home/go/README", "This directory holds cached build artifacts from the Go build system.");
+    folder.write(".home/runtimes/c-notes/mine", "mine");
+    assert!(folder.json("setup --list")["cache"].as_u64().unwrap() >= 4 << 20);
+    folder.environment.push(("FUELRUN_CACHE_LIMIT", "1MiB".into()));
+    folder.run("test a.c").expect(0, &[]);
+    assert!(old.iter().all(|name| !folder.path(name).exists()));
+    folder.write(".home/go/mine.go", "mine");
+    folder.run("setup --clear-cache").expect(0, &["c       installed"]);
+    assert_eq!([".home/runtimes/c-notes/mine", ".home/go/mine.go"].map(|name| folder.read(name)), ["mine"; 2]);
+}
+
+#[test]
+fn what_a_killed_process_left_is_removed_and_a_live_ones_work_is_not() {
+    let mut folder = with_empty_home(&[]);
+    without_network(&mut folder);
+    // Each of these waits in the middle of its work: one for its download, and one for its archive.
+    folder.script("bin/python3", "[ $3 = --version ] || { : > $TMPDIR/download; exec /bin/sleep 600; }");
+    folder.environment.push(("PATH", folder.path("bin").display().to_string()));
+    assert!(std::process::Command::new("mkfifo").arg(folder.path("archive")).status().unwrap().success());
+    let waiting = [folder.start("setup c"), folder.start("setup --import archive")];
+    let download = folder.path("home/runtimes/zig.partial/download");
+    let scratch = || fs::read_dir(folder.path("home/scratch")).into_iter().flatten().flatten();
+    wait_until("both wait", || download.exists() && scratch().any(|work| work.path().join(".in-use").exists()));
+
+    folder.run("setup --list").expect(0, &[]);
+    assert!(download.exists() && scratch().count() == 1);
+    drop(waiting);
+    folder.run("setup --list").expect(0, &[]);
+    assert!(!folder.path("home/runtimes/zig.partial").exists() && scratch().count() == 0);
 }

@@ -36,6 +36,11 @@ pub fn names_in(folder: &Path) -> Vec<String> {
         .collect()
 }
 
+/// Creates a folder that fuelrun accepts in its home, whatever the umask.
+pub fn create_private_folder(path: &Path) {
+    std::os::unix::fs::DirBuilderExt::mode(&mut fs::DirBuilder::new(), 0o700).create(path).unwrap();
+}
+
 pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
@@ -98,8 +103,8 @@ impl Folder {
 
     /// Gives it a home of its own, with the shared runtimes and an empty cache.
     pub fn with_cold_cache(mut self) -> Self {
-        let shared = fuelrun::program::Home::locate().unwrap().root().join("runtimes");
-        fs::create_dir_all(&shared).and_then(|()| fs::create_dir(self.path(".home"))).unwrap();
+        let shared = fuelrun::program::Home::locate().unwrap().folder("runtimes").unwrap();
+        create_private_folder(&self.path(".home"));
         std::os::unix::fs::symlink(shared, self.path(".home/runtimes")).unwrap();
         self.environment.push(("FUELRUN_HOME", self.path(".home").display().to_string()));
         self
@@ -151,9 +156,7 @@ impl Folder {
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Ran { code: output.status.code().unwrap_or(-1), stdout, stderr }
+        Ran::of(self.command(arguments))
     }
 
     pub fn json(&self, arguments: &str) -> Value {
@@ -189,6 +192,12 @@ pub fn each(items: &Value, field: &str) -> String {
 }
 
 impl Ran {
+    pub fn of(mut command: Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
     /// Asserts the exit status, and that each phrase is somewhere in the output.
     #[track_caller]
     pub fn expect(self, code: i32, phrases: &[&str]) -> Self {
