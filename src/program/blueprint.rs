@@ -1,10 +1,15 @@
 //! All that is needed to build a program again, on this machine or another. It holds no native code.
 
+use std::io::Read;
+
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::{Builder, Language, Program, Sources};
-use crate::{Result, invalid};
+use crate::{At, Result, invalid};
+
+/// The most bytes that are read of a submitted module.
+const LARGEST_MODULE_FILE: u64 = 64 << 20;
 
 /// A program before it is built.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +31,16 @@ impl Blueprint {
     /// Sources in a language as it is configured here.
     pub fn new(language: &Language, sources: Sources) -> Self {
         Self::Source { language: language.name.clone(), flags: language.added_flags.clone(), sources }
+    }
+
+    /// Reads a ready-made module from the file called `name`, unless that is too large.
+    pub fn read_module(name: &str, file: impl Read) -> Result<Self> {
+        let mut wasm = Vec::new();
+        file.take(LARGEST_MODULE_FILE + 1).read_to_end(&mut wasm).at("read", name)?;
+        if wasm.len() as u64 > LARGEST_MODULE_FILE {
+            return Err(invalid!("the module is too large: the limit is {} MiB", LARGEST_MODULE_FILE >> 20));
+        }
+        Ok(Self::Module(wasm.into()))
     }
 
     /// The text of its main file, or nothing for a module.

@@ -162,6 +162,11 @@ impl Languages {
 }
 
 impl Language {
+    /// The name that a program's only file is built under, such as `main.cpp`.
+    pub fn main_file_name(&self) -> String {
+        format!("main.{}", self.extensions.first().map_or("txt", String::as_str))
+    }
+
     pub(super) fn add_flags(&mut self, flags: &[String], trusted: bool) -> Result<()> {
         if !trusted && self.sandbox.is_some() && !flags.is_empty() {
             let safe = super::sources::pattern(&format!(r"\A(?:{})\z", self.safe_flags.as_deref().unwrap_or_default()));

@@ -122,3 +122,15 @@ fn a_go_program_imports_nothing_from_outside_its_own_folder() {
     folder.write("bob.go", "package main\nimport \"fmt\" // \"../a\"\nfunc main() { fmt.Println(len(\"../\")) }\n");
     folder.run("test bob.go").expect(0, &[]);
 }
+
+#[test]
+fn a_submitted_module_may_be_larger_than_a_source() {
+    let folder = Folder::new(&[("tests/1.in", ""), ("tests/1.ans", "")]);
+    for (name, mebibytes) in [("class/large.wasm", 20), ("class/too-large.wasm", 65)] {
+        let mut wasm = wat::parse_str(r#"(module (memory (export "memory") 1) (func (export "_start")))"#).unwrap();
+        let padding = wasm_encoder::CustomSection { name: "padding".into(), data: vec![1; mebibytes << 20].into() };
+        wasm_encoder::Section::append_to(&padding, &mut wasm);
+        folder.write(name, wasm);
+    }
+    folder.run("grade class").expect(1, &["1 AC", "1 CE", "the limit is 64 MiB"]);
+}

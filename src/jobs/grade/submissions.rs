@@ -42,8 +42,7 @@ impl Submission {
 
 /// Every lone file has one name, so that identical sources are identical programs.
 fn single(language: &Language, source: bytes::Bytes) -> Result<Blueprint> {
-    let name = format!("main.{}", language.extensions.first().map_or("txt", String::as_str));
-    Ok(Blueprint::new(language, Sources::single(name, source).complete(language, None)?))
+    Ok(Blueprint::new(language, Sources::single(language.main_file_name(), source).complete(language, None)?))
 }
 
 /// A line that is not blank.
@@ -183,10 +182,10 @@ fn read_entry(builder: &Builder, folder: &cap_std::fs::Dir, name: &str) -> Resul
         let (language, sources) = builder.gather_folder(files, |file| Ok(open_regular(&own, file)?.0))?;
         return Ok(Blueprint::new(language, sources.complete(language, None)?));
     }
-    let source = open_regular(folder, name).and_then(|(file, _)| read_source(file)).at("read", name)?;
+    let (file, _) = open_regular(folder, name).at("read", name)?;
     match builder.languages.of_file(name.as_ref()) {
-        Some(language) => single(language, source),
-        None if builder.is_source(name.as_ref()) => Ok(Blueprint::Module(source)),
+        Some(language) => single(language, read_source(file).at("read", name)?),
+        None if builder.is_source(name.as_ref()) => Blueprint::read_module(name, file),
         None => Err(invalid!("no language has the extension of {name}")),
     }
 }
