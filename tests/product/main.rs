@@ -11,6 +11,7 @@ mod guards;
 mod languages;
 mod machine;
 mod measuring;
+mod naming;
 mod outputs;
 mod packages;
 mod problem;

@@ -94,7 +94,15 @@ impl Sandbox {
         }
         let ready = self.linker.instantiate_pre(module);
         let ready = ready.map_err(|error| invalid!("{error}; the sandbox offers only WASI preview 1"))?;
-        Ok(Guest { ready, layout, rate, command: vec!["main".into()], environment: Vec::new(), mounts: Vec::new() })
+        Ok(Guest {
+            ready,
+            layout,
+            rate,
+            command: vec!["main".into()],
+            environment: Vec::new(),
+            mounts: Vec::new(),
+            alias: None,
+        })
     }
 }
 

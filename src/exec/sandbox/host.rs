@@ -48,6 +48,7 @@ pub(super) struct Host {
     pub explanation: Option<String>,
     pub throws: u32,
     pub thrower: Option<String>,
+    pub alias: Option<std::sync::Arc<super::FileAlias>>,
     wasi: Option<Box<WasiP1Ctx>>,
 }
 
@@ -88,6 +89,7 @@ impl Host {
             explanation: None,
             throws: 0,
             thrower: None,
+            alias: guest.alias.clone(),
             wasi: None,
         }
     }

@@ -7,6 +7,7 @@
 //! Each run is a future on a stack of its own. It pauses at fixed amounts of fuel, which is when
 //! real time is looked at, and when it waits for its partner in a conversation.
 
+mod alias;
 mod calls;
 mod engine;
 mod files;
@@ -23,6 +24,7 @@ use std::sync::Arc;
 
 use wasmtime::InstancePre;
 
+pub use alias::FileAlias;
 pub use engine::Sandbox;
 pub use files::Mount;
 pub use memory::{Layout, STACK_SIZE};
@@ -41,4 +43,6 @@ pub struct Guest {
     pub environment: Vec<(String, String)>,
     /// What it can read besides its working folder.
     pub mounts: Vec<Arc<Mount>>,
+    /// The name to show for its main file in what it writes to standard error, if it was built under another.
+    pub alias: Option<Arc<FileAlias>>,
 }

@@ -6,6 +6,7 @@ mod confirm;
 mod gcc_isms;
 mod go;
 mod header;
+mod naming;
 mod native;
 pub(super) mod python;
 mod rust;
@@ -23,7 +24,7 @@ pub use confirm::may_not_recur;
 pub(super) use rust::{VERSION as RUST_VERSION, rust_sysroot};
 
 use super::home::Entry;
-use super::language::Toolchain;
+use super::language::{InSandbox, Toolchain};
 use super::runtime::Runtime;
 use super::{Blueprint, Builder, Check, Language, MOST_SOURCE, Program, Progress, Sources};
 use crate::exec::Executable;
@@ -129,9 +130,7 @@ impl Builder {
                     language.name
                 ));
             }
-            Some(sandbox) => self
-                .build_guest(sandbox.toolchain, sandbox.rate, language, sources, identity)
-                .map(Executable::Sandboxed),
+            Some(sandbox) => self.build_guest(sandbox, language, sources).map(Executable::Sandboxed),
         };
         Ok(Program {
             name,
@@ -143,14 +142,22 @@ impl Builder {
         })
     }
 
-    fn build_guest(
-        &self,
-        toolchain: Toolchain,
-        rate: u64,
-        language: &Language,
-        sources: &Sources,
-        identity: blake3::Hash,
-    ) -> Built<Guest> {
+    fn build_guest(&self, sandbox: &InSandbox, language: &Language, sources: &Sources) -> Built<Guest> {
+        let Some((renamed, alias)) = naming::with_standard_name(language, sources) else {
+            return self.build_as_named(sandbox, language, sources);
+        };
+        match self.build_as_named(sandbox, language, &renamed) {
+            Ok(mut guest) => {
+                guest.alias = Some(Arc::new(alias));
+                Ok(guest)
+            }
+            Err(Failure::Rejected(message)) => Err(Failure::Rejected(alias.restore_in(&message))),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn build_as_named(&self, sandbox: &InSandbox, language: &Language, sources: &Sources) -> Built<Guest> {
+        let (identity, rate) = (self.identity(language, sources)?, sandbox.rate);
         // `runtimes` are those that the compiler reads, the language's own first.
         let guest = |runtimes: &[Runtime], compile: &dyn Fn() -> Built<Vec<u8>>| {
             let layout = if runtimes.is_empty() { Layout::Opaque } else { Layout::Lowered };
@@ -158,7 +165,7 @@ impl Builder {
             let module = self.module(&key, || self.finish(self.confirmed(runtimes, compile)?, layout))?;
             self.link(&module, layout, rate)
         };
-        match toolchain {
+        match sandbox.toolchain {
             Toolchain::C => guest(&[Runtime::C, Runtime::Zig], &|| clang::build(self, Runtime::C, language, sources)),
             Toolchain::Cpp => guest(&[Runtime::Cpp, Runtime::C, Runtime::Zig], &|| {
                 clang::build(self, Runtime::Cpp, language, sources)

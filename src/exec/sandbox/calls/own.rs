@@ -84,8 +84,11 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         .func_wrap("fuelrun", "fail", |cause: u32| -> wasmtime::Result<()> { Err(Stop::Failed(cause).into()) })?
         .func_wrap("fuelrun", "explain", |mut guest: Guest, text: u32, size: u32| {
             metered(&mut guest, THROW, |call| {
-                call.host.explanation =
-                    call.memory.bytes(text, size.min(500)).ok().map(|text| String::from_utf8_lossy(text).into());
+                let text = call.memory.bytes(text, size.min(500)).ok().map(|text| String::from_utf8_lossy(text));
+                call.host.explanation = text.map(|text| match &call.host.alias {
+                    Some(alias) => alias.restore_in(&text),
+                    None => text.into(),
+                });
             })
         })?
         .func_wrap("fuelrun", "note_throw", |mut guest: Guest| {

@@ -91,7 +91,10 @@ fn write(host: &mut Host, open: &mut Open, bytes: &mut [u8], cost: &mut u64) -> 
             host.stdout_room = host.stdout_room.checked_sub(bytes.len() as u64).ok_or(Stop::OutputLimit)?;
             host.stdout.write(bytes);
         }
-        Target::Stderr => host.stderr.write(bytes),
+        Target::Stderr => match &host.alias {
+            Some(alias) => host.stderr.write(&alias.restore(bytes)),
+            None => host.stderr.write(bytes),
+        },
         Target::File(node) => {
             let mut content = node.lock().unwrap();
             let size = content.bytes().len() as u64;
