@@ -97,6 +97,12 @@ impl Console {
         self.bar.suspend(|| anstream::eprintln!("note: {}", printable(text)));
     }
 
+    /// [`Self::note`] as a function that a job can keep.
+    pub fn note_taker(&self) -> impl Fn(&str) + Send + Sync + use<> {
+        let console = self.clone();
+        move |text| console.note(text)
+    }
+
     fn start(&self, task: &str, length: Option<u64>) {
         self.bar.reset();
         self.bar.set_length(length.unwrap_or(0));

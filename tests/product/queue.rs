@@ -2,6 +2,9 @@
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use serde_json::json;
 
 use crate::grading::{GRADE, batch};
 use crate::support::*;
@@ -46,6 +49,50 @@ impl Redis {
             .query(&mut redis::Client::open(self.url()).unwrap().get_connection().unwrap())
             .unwrap()
     }
+
+    /// Runs a command whose words have no spaces in them.
+    fn tell(&self, command: &str) {
+        self.ask::<redis::Value>(&command.split(' ').collect::<Vec<_>>());
+    }
+
+    /// How many times the server has run a command.
+    fn calls_of(&self, command: &str) -> u32 {
+        let statistics: String = self.ask(&["INFO", "commandstats"]);
+        let Some((_, rest)) = statistics.split_once(&format!("cmdstat_{command}:calls=")) else { return 0 };
+        rest.split(',').next().unwrap().parse().unwrap()
+    }
+
+    fn wait_for_jobs(&self, count: u32) {
+        wait_until("the jobs are queued", || self.ask::<u32>(&["XLEN", "fuelrun:jobs"]) >= count);
+    }
+
+    /// Has a consumer of this name take the next entry of the stream, and returns the entry's id.
+    fn take_entry(&self, consumer: &str) -> String {
+        let mut reply: redis::streams::StreamReadReply =
+            self.ask(&["XREADGROUP", "GROUP", "workers", consumer, "COUNT", "1", "STREAMS", "fuelrun:jobs", ">"]);
+        reply.keys.remove(0).ids.remove(0).id
+    }
+}
+
+fn start_worker(folder: &Folder, redis: &Redis) -> Running {
+    folder.start(&format!("worker -j 1 --queue {}", redis.url()))
+}
+
+fn start_grading(folder: &Folder, redis: &Redis, flags: &str) -> Running {
+    folder.start(&format!("{GRADE} {flags} --queue {}", redis.url()))
+}
+
+/// Waits until `process` has written `phrase`, and fails if it ends first.
+fn wait_for_note(folder: &Folder, process: &mut Running, phrase: &str) {
+    wait_until(phrase, || {
+        assert!(process.0.try_wait().unwrap().is_none(), "{}", folder.read("log"));
+        folder.read("log").contains(phrase)
+    });
+}
+
+fn assert_ends_with(folder: &Folder, process: &mut Running, code: i32) {
+    wait_until("it ends", || process.0.try_wait().unwrap().is_some());
+    assert_eq!(process.0.wait().unwrap().code(), Some(code), "{}", folder.read("log"));
 }
 
 #[test]
@@ -126,4 +173,145 @@ fn tls_works_with_a_trusted_certificate() {
     folder.environment.push(("SSL_CERT_FILE", folder.path("cert.pem").display().to_string()));
     let _worker = folder.start(&format!("worker --queue {url}"));
     folder.run(&format!("{GRADE} --queue {url}")).expect(0, &["2 AC"]);
+}
+
+#[test]
+fn a_server_that_is_read_only_or_full_for_a_while_is_waited_for() {
+    let folder = batch(400);
+    folder.run(&format!("{GRADE} --out local.jsonl")).expect(1, &[]);
+    let redis = Redis::start(&folder, free_port(), "--port");
+    // A primary that never answers, so that the replica keeps its data.
+    let primary = TcpListener::bind("127.0.0.1:0").unwrap();
+    let demote = format!("REPLICAOF 127.0.0.1 {}", primary.local_addr().unwrap().port());
+    let outages = [
+        (demote.as_str(), "READONLY", "REPLICAOF NO ONE"),
+        ("CONFIG SET maxmemory 1", "`maxmemory`", "CONFIG SET maxmemory 0"),
+        ("CONFIG SET min-replicas-to-write 1", "NOREPLICAS", "CONFIG SET min-replicas-to-write 0"),
+    ];
+    let mut worker = start_worker(&folder, &redis);
+    let mut grading = start_grading(&folder, &redis, "--in-flight 4 --out queued.jsonl");
+    for (start, note, end) in outages {
+        redis.wait_for_jobs(1);
+        redis.tell(start);
+        wait_for_note(&folder, &mut grading, note);
+        std::thread::sleep(Duration::from_secs(2));
+        let served = redis.calls_of("rpush");
+        redis.tell(end);
+        wait_until("work goes on", || redis.calls_of("rpush") > served + 8);
+    }
+    assert_ends_with(&folder, &mut grading, 1);
+    assert_eq!(folder.read("queued.jsonl"), folder.read("local.jsonl"));
+    assert_eq!(worker.interrupt(), Some(0));
+}
+
+#[test]
+fn a_server_that_is_loading_is_waited_for() {
+    let folder = batch(2);
+    let redis = Redis::start(&folder, free_port(), "--port");
+    let mut grading = start_grading(&folder, &redis, "");
+    redis.wait_for_jobs(2);
+    // The server answers LOADING between these keys, each of which it is told to be slow over.
+    for key in 0..60 {
+        redis.ask::<()>(&["SET", &key.to_string(), &"x".repeat(2000)]);
+    }
+    redis.tell("CONFIG SET rdbcompression no");
+    redis.tell("SAVE");
+    let port = redis.port;
+    drop(redis);
+    let redis =
+        Redis::start(&folder, port, "--key-load-delay 50000 --loading-process-events-interval-bytes 1024 --port");
+    let mut worker = start_worker(&folder, &redis);
+    assert_ends_with(&folder, &mut grading, 0);
+    assert!(redis.ask::<String>(&["INFO", "errorstats"]).contains("LOADING"));
+    assert_eq!(worker.interrupt(), Some(0));
+}
+
+#[test]
+fn a_lack_of_workers_is_noted_and_a_lost_stream_is_filled_again() {
+    let folder = batch(2);
+    let redis = Redis::start(&folder, free_port(), "--port");
+    let mut grading = start_grading(&folder, &redis, "");
+    wait_for_note(&folder, &mut grading, "no worker is connected");
+    redis.tell("DEL fuelrun:jobs");
+    redis.wait_for_jobs(2);
+    let _worker = start_worker(&folder, &redis);
+    assert_ends_with(&folder, &mut grading, 0);
+    assert_eq!(folder.read("log").matches("no worker").count(), 1);
+}
+
+/// Grades a problem with 12 MB of tests through a server that has room for half of them.
+fn assert_too_much_data_is_an_error(policy: &str) {
+    let folder = batch(1);
+    let test = |number: usize| json!({"input": format!("{number} ").repeat(250_000), "output": ""});
+    folder.write("P.jsonl", json!({"id": "even", "tests": (10..26).map(test).collect::<Vec<_>>()}).to_string());
+    let redis = Redis::start(&folder, free_port(), &format!("--maxmemory 6mb --maxmemory-policy {policy} --port"));
+    let mut worker = start_worker(&folder, &redis);
+    folder.run(&format!("{GRADE} --queue {}", redis.url())).expect(2, &["`maxmemory`", "raise"]).lacks("JE");
+    assert_eq!(redis.ask::<Vec<String>>(&["KEYS", "fuelrun:data:*"]), [""; 0]);
+    assert_eq!(worker.interrupt(), Some(0));
+}
+
+#[test]
+fn data_that_is_always_evicted_is_an_error_that_names_maxmemory() {
+    assert_too_much_data_is_an_error("allkeys-lru");
+}
+
+#[test]
+fn data_that_fills_the_server_is_an_error_that_names_maxmemory() {
+    assert_too_much_data_is_an_error("noeviction");
+}
+
+#[test]
+fn a_job_of_another_version_is_dropped_unless_its_batch_is_running() {
+    let folder = batch(1);
+    let redis = Redis::start(&folder, free_port(), "--port");
+    let add_job = || {
+        redis.tell("HSET fuelrun:job:old job unreadable meter older");
+        redis.tell("XADD fuelrun:jobs * id old");
+    };
+    add_job();
+    let mut worker = start_worker(&folder, &redis);
+    folder.run(&format!("{GRADE} --queue {}", redis.url())).expect(0, &["1 AC"]);
+    wait_for_note(&folder, &mut worker, "dropped a job");
+    assert_eq!(redis.ask::<u32>(&["XLEN", "fuelrun:jobs"]), 0);
+
+    redis.tell("SET fuelrun:meter older");
+    add_job();
+    assert_ends_with(&folder, &mut worker, 2);
+    assert!(redis.ask::<bool>(&["EXISTS", "fuelrun:job:old"]));
+}
+
+#[test]
+fn a_dead_workers_job_is_taken_over_from_behind_many_live_ones() {
+    let folder = batch(1);
+    let redis = Redis::start(&folder, free_port(), "--port");
+    redis.tell("XGROUP CREATE fuelrun:jobs workers 0 MKSTREAM");
+    let mut live_entries = Vec::new();
+    for _ in 0..25 {
+        redis.tell("XADD fuelrun:jobs * id slow");
+        live_entries.push(redis.take_entry("alive"));
+    }
+    let heartbeat = format!("XCLAIM fuelrun:jobs workers alive 0 {} JUSTID", live_entries.join(" "));
+    let mut grading = start_grading(&folder, &redis, "");
+    redis.wait_for_jobs(26);
+    redis.take_entry("dead");
+    let _worker = start_worker(&folder, &redis);
+    wait_until("the job is taken over", || {
+        redis.tell(&heartbeat);
+        grading.0.try_wait().unwrap().is_some()
+    });
+    assert_ends_with(&folder, &mut grading, 0);
+}
+
+#[test]
+fn a_cluster_is_refused() {
+    let folder = batch(1);
+    // A node also listens on its port plus 10,000, which must be a port too.
+    let port = std::iter::repeat_with(free_port)
+        .find(|port| port.checked_add(10_000).is_some_and(|bus| TcpListener::bind(("127.0.0.1", bus)).is_ok()))
+        .unwrap();
+    let redis = Redis::start(&folder, port, "--cluster-enabled yes --port");
+    for command in [GRADE, "worker"] {
+        folder.run(&format!("{command} --queue {}", redis.url())).expect(2, &["Redis Cluster is not supported"]);
+    }
 }

@@ -78,6 +78,7 @@ impl Grade {
         let range = self.shard.map(|shard| grade::count(path).map(|total| shard.of(total))).transpose()?;
         let submissions = read(range.unwrap_or(0..usize::MAX))?;
         let queue = self.queue.as_ref().map(|url| Coordinator::connect(url, self.in_flight)).transpose()?;
+        let queue = queue.map(|queue| queue.with_notes(console.note_taker()));
 
         let batch = format!("{whole_path:?} {:?} {:?}", self.shard, self.exports.out.as_ref().map(std::path::absolute));
         let index = session.builder.home.folder("cache")?.join(format!("grade-{}", blake3::hash(batch.as_bytes())));

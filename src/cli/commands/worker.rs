@@ -27,7 +27,7 @@ impl Worker {
     pub fn run(self, console: &Console) -> Result<Status> {
         let mut builder = new_builder(console, self.jobs)?;
         builder.compile_time = self.compile_time_limit.map_or(builder.compile_time, |time| time.0);
-        let worker = queue::Worker::connect(&builder, &self.queue)?;
+        let worker = queue::Worker::connect(&builder, &self.queue)?.with_notes(console.note_taker());
         console.note("waiting for submissions; Ctrl-C ends");
         match worker.run(self.idle_exit.map(|time| time.0), &|event| console.observe(event)) {
             Ok(()) | Err(Error::Interrupted) => Ok(Status::Passed),
