@@ -6,6 +6,8 @@ use crate::judge::Verdict;
 
 /// A terminal is no place for more. Judge errors are listed beyond it, up to as many again.
 const ROWS: usize = 500;
+/// How many of the things that pass@k leaves out are named beside it.
+const IDS_A_LINE: usize = 10;
 
 /// The first submissions of a batch, kept for the table.
 #[derive(Default)]
@@ -73,21 +75,41 @@ impl Table {
             native_mark(!self.is_native)
         );
         if with_pass_at_k {
-            add_line!(
-                text,
-                "{}",
-                itertools::join(summary.pass_at_k().iter().map(|(k, share)| format!("pass@{k} {share:.4}")), "  ")
-            );
-            let (problems, fewest) = summary.sampled();
-            let faults = summary.verdicts.get(&Verdict::JE).map(|count| format!("; {count} JE left out"));
-            add_line!(
-                text,
-                "over {} with at least {} each{}",
-                plural(problems, "problem"),
-                plural(fewest, "sample"),
-                faults.unwrap_or_default()
-            );
+            text += &pass_at_k(summary);
         }
         text
     }
+}
+
+/// The estimates, what they rest on, and what they leave out.
+fn pass_at_k(summary: &Summary) -> String {
+    let mut text = String::new();
+    let (problems, fewest) = summary.sampled();
+    if problems == 0 {
+        add_line!(text, "no pass@k, since no problem has a sample");
+    } else {
+        let estimates = summary.pass_at_k().into_iter().map(|(k, share)| format!("pass@{k} {share:.4}"));
+        add_line!(text, "{}", itertools::join(estimates, "  "));
+        add_line!(text, "over {} with at least {} each", plural(problems, "problem"), plural(fewest, "sample"));
+    }
+    let unsampled = summary.problems_without_samples();
+    if !unsampled.is_empty() {
+        let ids = first_ids(&unsampled, unsampled.len() as u64);
+        add_line!(text, "{} with no samples left out: {ids}", plural(unsampled.len(), "problem"));
+    }
+    if summary.judge_errors() > 0 {
+        let ids: Vec<_> = summary.first_judge_errors.iter().map(id_text).collect();
+        add_line!(text, "{} JE left out: {}", summary.judge_errors(), first_ids(&ids, summary.judge_errors()));
+    }
+    text
+}
+
+/// The first few of `total` ids, in a line.
+fn first_ids(ids: &[impl AsRef<str>], total: u64) -> String {
+    let mut shown: Vec<_> = ids.iter().take(IDS_A_LINE).map(|id| shortened(id.as_ref(), 40)).collect();
+    let rest = total - shown.len() as u64;
+    if rest > 0 {
+        shown.push(format!("and {rest} more"));
+    }
+    shown.join(", ")
 }

@@ -14,6 +14,7 @@ mod measuring;
 mod naming;
 mod outputs;
 mod packages;
+mod pass_at_k;
 mod problem;
 mod properties;
 mod queue;

@@ -215,7 +215,8 @@ impl Grader<'_> {
             };
             Ok((id, problem, listed, toolchain, task))
         };
-        let (mut summary, plain_meter) = (Summary::new(meter.clone(), self.problems.speed()), short_meter(&meter));
+        let mut summary = Summary::new(meter.clone(), self.problems.speed(), self.problems.ids()?);
+        let plain_meter = short_meter(&meter);
         let workers = self.queue.map_or(self.builder.workers(), |queue| queue.in_flight);
         in_order(
             workers,

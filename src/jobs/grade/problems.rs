@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use super::id_text;
 use super::index::{create_database, failed};
-use super::submissions::{Line, lines};
+use super::submissions::{Ids, Line, lines};
 use crate::exec::Speed;
 use crate::jobs::parallel;
 use crate::jobs::test::Cases;
@@ -167,11 +167,7 @@ impl Problems {
         let mut table = transaction.open_table(PROBLEMS).map_err(|error| fail(error.into()))?;
         for Line { place, offset, text } in lines(path)? {
             let record = text.as_ref().map_err(String::clone).and_then(|text| parse(text));
-            let id = record
-                .as_ref()
-                .map(|record| record.id.clone())
-                .ok()
-                .or_else(|| super::submissions::field(text.as_deref().ok()?, "id"));
+            let id = record.as_ref().map(|record| record.id.clone()).ok().or_else(|| Ids::of(text.as_deref().ok()?).id);
             let id = id.as_ref().map(id_text);
             let is_repeat = table.get(id.as_deref().unwrap_or_default()).map_err(|error| fail(error.into()))?.is_some();
             let listed = record.and_then(|record| {
@@ -233,6 +229,20 @@ impl Problems {
                 self.faults.first().map(|fault| format!(", unless it is {fault}")).unwrap_or_default()
             )),
         })
+    }
+
+    /// The ids of a file's problems, usable or not. A tests folder has none: it serves any id.
+    pub(super) fn ids(&self) -> Result<Vec<String>> {
+        let Source::Lines { index, path, .. } = &self.source else { return Ok(Vec::new()) };
+        let read = || -> Result<_, redb::Error> {
+            let mut ids = Vec::new();
+            for row in index.begin_read()?.open_table(PROBLEMS)?.iter()? {
+                let (id, _) = row?;
+                ids.push(id.value().to_owned());
+            }
+            Ok(ids)
+        };
+        read().map_err(|error| failed(path, error))
     }
 
     pub(super) fn load(&self, listed: &Listed) -> Result<Arc<Problem>> {

@@ -88,9 +88,45 @@ pub(super) fn parse_line<'a, T: Deserialize<'a>>(text: &'a [u8]) -> Result<T, St
     })
 }
 
-/// One field of a line that is JSON, but not of the right shape.
-pub(super) fn field(text: &[u8], name: &str) -> Option<Value> {
-    serde_json::from_slice::<Value>(text).ok()?.get_mut(name).map(Value::take)
+/// What identifies a line.
+#[derive(Default, Deserialize)]
+pub(super) struct Ids {
+    pub id: Option<Value>,
+    pub problem: Option<Value>,
+}
+
+impl Ids {
+    /// As much as can be read of a line that does not have the right shape.
+    pub fn of(text: &[u8]) -> Self {
+        serde_json::from_slice(text).unwrap_or_default()
+    }
+}
+
+/// A line of submissions. Its language and source must be there, but are null where a model gave no program.
+#[derive(Deserialize)]
+struct Record {
+    id: Value,
+    problem: Value,
+    #[serde(deserialize_with = "Option::deserialize")]
+    language: Option<String>,
+    /// Bytes, since a JSON string may hold a lone surrogate, which a `String` cannot.
+    #[serde(deserialize_with = "Option::deserialize")]
+    source: Option<bytes::Bytes>,
+}
+
+/// A sound line whose source is no program is a failed sample. Only a malformed line is an error.
+fn read_submission(builder: &Builder, text: &[u8], place: &str) -> Result<Submission, String> {
+    let Record { id, problem, language, source } = parse_line(text)?;
+    let reason = match (language, source) {
+        (_, None) => "the source is null",
+        (None, _) => return Err("the language is null".into()),
+        (Some(language), Some(source)) if str::from_utf8(&source).is_ok() => {
+            return Ok(Submission { place: place.into(), ..Submission::new(builder, id, problem, &language, source) });
+        }
+        _ if str::from_utf8(text).is_err() => return Err("the line is not UTF-8; save the file as UTF-8".into()),
+        _ => "the source is not text: it holds a lone surrogate",
+    };
+    Ok(Submission { id, problem, program: Err((Verdict::CE, reason.into())), place: place.into() })
 }
 
 /// The submissions of a JSON Lines file whose positions `wanted` accepts.
@@ -99,34 +135,19 @@ pub fn from_lines<'a>(
     path: &Path,
     wanted: impl Fn(usize) -> bool + Send + 'a,
 ) -> Result<impl Iterator<Item = Submission> + Send + 'a> {
-    #[derive(Deserialize)]
-    struct Record {
-        id: Value,
-        problem: Value,
-        language: String,
-        source: String,
-    }
-    Ok(lines(path)?.enumerate().filter(move |(index, _)| wanted(*index)).map(
-        |(_, Line { place, text, .. })| match text
-            .as_ref()
-            .map_err(String::clone)
-            .and_then(|text| parse_line::<Record>(text))
-        {
-            Ok(record) => Submission {
+    let chosen = lines(path)?.enumerate().filter(move |(index, _)| wanted(*index));
+    Ok(chosen.map(|(_, Line { place, text, .. })| {
+        let submission = text.as_ref().map_err(String::clone).and_then(|text| read_submission(builder, text, &place));
+        submission.unwrap_or_else(|reason| {
+            let Ids { id, problem } = Ids::of(text.as_deref().unwrap_or_default());
+            Submission {
+                id: id.unwrap_or_default(),
+                problem: problem.unwrap_or_default(),
+                program: Err((Verdict::JE, reason)),
                 place,
-                ..Submission::new(builder, record.id, record.problem, &record.language, record.source)
-            },
-            Err(reason) => {
-                let [id, problem] = ["id", "problem"].map(|name| field(text.as_deref().ok()?, name));
-                Submission {
-                    id: id.unwrap_or_default(),
-                    problem: problem.unwrap_or_default(),
-                    program: Err((Verdict::JE, reason)),
-                    place,
-                }
             }
-        },
-    ))
+        })
+    }))
 }
 
 fn names_in(folder: &cap_std::fs::Dir, path: &Path) -> Result<Vec<String>> {

@@ -1,6 +1,6 @@
 //! The totals of a batch, and pass@k.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 use serde::ser::SerializeMap;
@@ -11,6 +11,8 @@ use crate::jobs::Report;
 use crate::judge::Verdict;
 
 const USUAL_K: [u64; 9] = [1, 2, 3, 5, 10, 20, 50, 100, 1000];
+/// How many judge errors are kept by id, so that memory does not grow with the batch.
+const NAMED_JUDGE_ERRORS: usize = 100;
 
 /// What a batch came to.
 #[derive(Debug)]
@@ -23,23 +25,56 @@ pub struct Summary {
     pub verdicts: BTreeMap<Verdict, u64>,
     /// How many were not judged again, being repeats or done by an earlier run.
     pub reused: u64,
+    /// The ids of the first submissions that got `JE`, and so are no samples.
+    pub first_judge_errors: Vec<serde_json::Value>,
     /// Samples and accepted samples by problem.
     samples: HashMap<String, (u64, u64)>,
+    /// Every problem of the batch, with or without samples.
+    problems: HashSet<String>,
 }
 
 impl Summary {
-    pub(super) fn new(meter: String, speed: Speed) -> Self {
-        Self { meter, speed, verdicts: BTreeMap::new(), reused: 0, samples: HashMap::new() }
+    pub(super) fn new(meter: String, speed: Speed, problems: Vec<String>) -> Self {
+        Self {
+            meter,
+            speed,
+            verdicts: BTreeMap::new(),
+            reused: 0,
+            first_judge_errors: Vec::new(),
+            samples: HashMap::new(),
+            problems: problems.into_iter().collect(),
+        }
     }
 
     pub(super) fn add(&mut self, graded: &Graded) {
         *self.verdicts.entry(graded.verdict).or_default() += 1;
         // A judge error says nothing about the sample.
-        if graded.verdict != Verdict::JE {
-            let (all, accepted) = self.samples.entry(id_text(&graded.problem)).or_default();
-            *all += 1;
-            *accepted += u64::from(graded.verdict == Verdict::AC);
+        if graded.verdict == Verdict::JE {
+            if self.first_judge_errors.len() < NAMED_JUDGE_ERRORS {
+                self.first_judge_errors.push(graded.id.clone());
+            }
+            // With a tests folder, a problem is known only from the submissions that name it.
+            if graded.total > 0 && !graded.problem.is_null() {
+                self.problems.insert(id_text(&graded.problem));
+            }
+            return;
         }
+        let (all, accepted) = self.samples.entry(id_text(&graded.problem)).or_default();
+        *all += 1;
+        *accepted += u64::from(graded.verdict == Verdict::AC);
+    }
+
+    /// How many submissions got `JE`, which pass@k leaves out.
+    pub fn judge_errors(&self) -> u64 {
+        self.verdicts.get(&Verdict::JE).copied().unwrap_or(0)
+    }
+
+    /// The ids of the problems that pass@k leaves out for want of a sample, in natural order.
+    pub fn problems_without_samples(&self) -> Vec<&str> {
+        let mut ids: Vec<_> = self.problems.iter().map(String::as_str).collect();
+        ids.retain(|id| !self.samples.contains_key(*id));
+        ids.sort_by(|one, other| natord::compare(one, other).then(one.cmp(other)));
+        ids
     }
 
     /// How many submissions there were.
@@ -82,6 +117,9 @@ impl Serialize for Summary {
         map.serialize_entry("problems", &self.sampled().0)?;
         map.serialize_entry("fewest_samples", &self.sampled().1)?;
         map.serialize_entry("pass_at_k", &self.pass_at_k().into_iter().collect::<BTreeMap<_, _>>())?;
+        map.serialize_entry("problems_without_samples", &self.problems_without_samples())?;
+        map.serialize_entry("judge_errors", &self.judge_errors())?;
+        map.serialize_entry("first_judge_errors", &self.first_judge_errors)?;
         map.end()
     }
 }
