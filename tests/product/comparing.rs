@@ -1,5 +1,9 @@
 //! Comparison modes and digests, with the cases that users reported against other judges.
 
+use fuelrun::judge::compare::{Comparison, Mode, compare_unordered};
+use proptest::prelude::*;
+use proptest::sample::select;
+
 use crate::support::*;
 
 /// The verdict and its detail, for an output against an answer.
@@ -62,12 +66,51 @@ fn each_mode_accepts_and_explains_what_it_should() {
         ("--tolerance 0.1", "0.3", "0.4", "AC"),
         ("--compare sorted", "a b\nc\nc\n", "c\na  b\n\nc", "AC"),
         ("--compare sorted", "a\nc\nc\n", "c\na\n", "WA a line is missing: c"),
+        ("--compare sorted", "a\nc\n", "c\na\nc\n", "WA a line too many: c"),
+        ("--compare sorted", "a b\nd\n", "d\nab\n", "WA a line is missing: a b"),
+        ("--compare sorted --ignore-case", "A b\nc\n", " C\r\na\tB ", "AC"),
+        ("--compare set", "b\nc\n", "c\na  a\n", "WA a line too many: a a"),
         ("--compare set", "a\nc\nc\n", "c\na\n", "AC"),
         ("--compare set", "a b\n", "b a\n", "WA a line is missing: a b"),
     ];
     for (flags, answer, output, expected) in rows {
         assert_eq!(judge(flags, answer, output), expected, "{flags} {answer:?} {output:?}");
     }
+}
+
+/// The most memory that a passing command had resident, in bytes.
+fn peak_memory(folder: &Folder, arguments: &str) -> usize {
+    let mut running = folder.start(arguments);
+    let mut peak = 0;
+    wait_until("it ends", || {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", running.0.id())).unwrap_or_default();
+        if let Some(line) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+            peak = line.trim_end_matches("kB").trim().parse::<usize>().unwrap() << 10;
+        }
+        running.0.try_wait().unwrap().is_some()
+    });
+    assert!(running.0.wait().unwrap().success(), "{}", folder.read("log"));
+    peak
+}
+
+#[test]
+fn many_short_lines_are_compared_in_about_their_own_size() {
+    // More distinct lines than one pass can count, and then many repeats.
+    let lines = || (0..1_000_000).chain((0..5_000_000).map(|number| number % 10)).map(|number| format!("{number}\n"));
+    let (answer, output): (String, String) = (lines().collect(), lines().rev().collect());
+    let copy = "import shutil, sys\nshutil.copyfileobj(sys.stdin.buffer, sys.stdout.buffer)";
+    let folder = Folder::new(&[("copy.py", copy), ("tests/1.in", &output), ("tests/1.ans", &output)]);
+    folder.run("test copy.py").expect(0, &[]);
+    let streaming = peak_memory(&folder, "test copy.py");
+    folder.write("tests/1.ans", &answer);
+    for mode in ["sorted", "set"] {
+        let peak = peak_memory(&folder, &format!("test copy.py --compare {mode}"));
+        assert!(peak < streaming + 3 * output.len(), "{mode}: {peak} bytes, against {streaming} for tokens");
+    }
+    folder.write("tests/1.in", output.replace("\n345678\n", "\n"));
+    folder.run("test copy.py --compare set").expect(1, &["a line is missing: 345678"]);
+    folder.write("tests/1.in", output + "599999\n");
+    folder.run("test copy.py --compare sorted").expect(1, &["a line too many: 599999"]);
 }
 
 #[test]
@@ -105,4 +148,41 @@ fn answer_files_are_digested_and_left_in_place() {
     folder.run("hash --compare lines").expect(0, &[]);
     std::fs::remove_file(folder.path("tests/1.ans")).unwrap();
     assert_eq!(folder.verdicts("test a.py"), "AC");
+}
+
+/// The definition of `sorted` and `set`, written the plain way.
+fn plainly_sorted(rule: &Comparison, text: &str) -> Vec<String> {
+    let text = if rule.ignore_case { text.to_ascii_lowercase() } else { text.into() };
+    let mut lines: Vec<_> = text.split('\n').map(|line| itertools::join(line.split_whitespace(), " ")).collect();
+    lines.retain(|line| !line.is_empty());
+    lines.sort();
+    if rule.mode == Mode::Set {
+        lines.dedup();
+    }
+    lines
+}
+
+/// An answer, and an output that has its lines in reverse with a few pieces changed.
+fn unordered_texts() -> impl Strategy<Value = (String, String)> {
+    let piece = || select(&["a", "A", "abcdefg", "ABCDEFGH", "é", "\0", "\u{1}", " ", "\t ", "\r", "\n", "\n\n"][..]);
+    prop::collection::vec((piece(), prop::option::weighted(0.15, piece())), 0..14).prop_map(|pieces| {
+        let (answer, changed): (String, String) =
+            pieces.into_iter().map(|(piece, other)| (piece, other.unwrap_or(piece))).unzip();
+        (answer, itertools::join(changed.rsplit('\n'), "\n"))
+    })
+}
+
+proptest! {
+    #![proptest_config(property_cases(10_000))]
+
+    #[test]
+    fn counting_lines_agrees_with_sorting_them(
+        (answer, output) in unordered_texts(),
+        mode in select(&[Mode::Sorted, Mode::Set][..]),
+        ignore_case: bool,
+    ) {
+        let rule = Comparison { mode, ignore_case, tolerance: None };
+        let difference = compare_unordered(&rule, answer.as_bytes(), output.as_bytes());
+        prop_assert_eq!(difference.is_none(), plainly_sorted(&rule, &answer) == plainly_sorted(&rule, &output));
+    }
 }
