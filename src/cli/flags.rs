@@ -58,7 +58,7 @@ pub struct CheckFlags {
     /// A program that decides instead of a comparison
     #[arg(long, value_name = "PROGRAM", conflicts_with = "verifier")]
     pub checker: Option<String>,
-    /// The convention of the checker and the interactor [default: testlib]
+    /// The convention of the checker and the interactor [default: auto]
     #[arg(long, value_name = "NAME")]
     pub checker_protocol: Option<Protocol>,
     /// A program that reads the input and then the output, and prints OK, ANS, TLE or RTE

@@ -3,6 +3,8 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
+use super::reply::Reply;
+use super::score::{AnswerRating, TestlibScore};
 use super::verdict::{Ruling, crash_message, describe};
 use super::{Case, Verdict};
 use crate::Result;
@@ -11,15 +13,18 @@ use crate::program::Program;
 
 /// Where a testlib interactor writes what a checker then judges.
 pub(super) const INTERACTOR_RESULT: &str = "output";
-const ICPC_MESSAGE: &str = "feedback/judgemessage.txt";
 
 /// How a checker is called, and how it answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
-    /// INPUT OUTPUT ANSWER; exit code 0 accepts, 1 and 2 reject
+    /// As testlib, unless it prints a score as a CMS checker does
     #[default]
+    Auto,
+    /// INPUT OUTPUT ANSWER; exit code 0 accepts, 1 and 2 reject
     Testlib,
+    /// INPUT ANSWER OUTPUT; prints a score from 0 to 1
+    Cms,
     /// INPUT ANSWER FEEDBACK/ with the output on stdin; 42 accepts, 43 rejects
     Icpc,
     /// The input and then the output on stdin; prints OK, ANS, TLE or RTE
@@ -36,29 +41,84 @@ pub struct Checker {
     pub protocol: Protocol,
 }
 
-impl Checker {
+impl Protocol {
     /// Adds this protocol's files and arguments to `base`.
-    pub(super) fn invocation(&self, base: &Invocation, case: &Case, answer: Bytes, output: Bytes) -> Invocation {
-        let given = [("input", case.input.clone()), ("answer", answer)];
-        let files: Vec<_> = match self.protocol {
-            Protocol::Testlib => vec![given[0].clone(), (INTERACTOR_RESULT, output), given[1].clone()],
-            Protocol::Icpc => given.into_iter().chain([("feedback/", Bytes::new())]).collect(),
-            Protocol::Verifier => Vec::new(),
+    fn invocation(self, base: &Invocation, case: &Case, answer: Bytes, output: Bytes) -> Invocation {
+        let (input, answer, output) = (("input", case.input.clone()), ("answer", answer), (INTERACTOR_RESULT, output));
+        let files = match self {
+            Self::Auto | Self::Testlib => vec![input, output, answer],
+            Self::Cms => vec![input, answer, output],
+            Self::Icpc => vec![input, answer, ("feedback/", Bytes::new())],
+            Self::Verifier => Vec::new(),
         };
         let files: Vec<(String, _)> = files.into_iter().map(|(name, bytes)| (name.into(), bytes)).collect();
         let arguments = files.iter().map(|(name, _)| name).chain(&case.rules.checker_arguments).cloned().collect();
         Invocation { files, arguments, ..base.clone() }
     }
+}
+
+impl Checker {
+    /// As an interactor: how it is run. CMS's own interactors need named pipes, so under that protocol it
+    /// is run as testlib's.
+    pub(super) fn interactor_invocation(&self, base: &Invocation, case: &Case, answer: Bytes) -> Invocation {
+        let protocol = if self.protocol == Protocol::Cms { Protocol::Testlib } else { self.protocol };
+        protocol.invocation(base, case, answer, Bytes::new())
+    }
+
+    /// As an interactor: what its run decides.
+    pub(super) fn interactor_ruling(&self, outcome: &Outcome) -> Ruling {
+        let reply = Reply { role: "interactor", name: &self.program.name, outcome, printed: &[] };
+        match self.protocol {
+            Protocol::Auto | Protocol::Testlib | Protocol::Cms => reply.testlib_ruling(AnswerRating::Unknown),
+            Protocol::Icpc => reply.icpc_ruling(),
+            Protocol::Verifier => reply.verifier_ruling(),
+        }
+    }
+
+    fn reply<'a>(&'a self, (outcome, printed): &'a (Outcome, Bytes)) -> Reply<'a> {
+        Reply { role: "checker", name: &self.program.name, outcome, printed }
+    }
 
     pub(super) fn check(&self, base: &Invocation, case: &Case, answer: Bytes, output: &Bytes) -> Result<Ruling> {
-        let input = match self.protocol {
-            Protocol::Testlib => Bytes::new(),
-            Protocol::Icpc => output.clone(),
-            Protocol::Verifier => [&case.input[..], output].concat().into(),
+        let run = |protocol: Protocol, output: &Bytes| {
+            let input = match protocol {
+                Protocol::Auto | Protocol::Testlib | Protocol::Cms => Bytes::new(),
+                Protocol::Icpc => output.clone(),
+                Protocol::Verifier => [&case.input[..], output].concat().into(),
+            };
+            let invocation = protocol.invocation(base, case, answer.clone(), output.clone());
+            self.program.required("checker")?.capture(&invocation, input)
         };
-        let (outcome, printed) =
-            self.program.required("checker")?.capture(&self.invocation(base, case, answer, output.clone()), input)?;
-        Ok(self.ruling("checker", &outcome, &printed))
+        let first_run = run(self.protocol, output)?;
+        let reply = self.reply(&first_run);
+        match self.protocol {
+            Protocol::Cms => return Ok(reply.cms_ruling()),
+            Protocol::Icpc => return Ok(reply.icpc_ruling()),
+            Protocol::Verifier => return Ok(reply.verifier_ruling()),
+            Protocol::Auto | Protocol::Testlib => {}
+        }
+
+        let mut rating = AnswerRating::Unknown;
+        if reply.testlib_score().is_some_and(TestlibScore::may_be_full) && !answer.is_empty() {
+            rating = self.reply(&run(Protocol::Testlib, &answer)?).rating();
+        }
+        let ruling = reply.testlib_ruling(rating);
+
+        // A CMS checker has just taken the answer for the output and the reverse, so its score is not the
+        // output's, and it may have failed instead of giving one. It is asked again, in its own order.
+        let has_failed = ruling.verdict == Verdict::JE || reply.outcome.stderr.starts_with("FAIL ");
+        if self.protocol == Protocol::Auto && (reply.speaks_cms() || has_failed) {
+            let second_run = run(Protocol::Cms, output)?;
+            let as_cms = self.reply(&second_run);
+            if reply.speaks_cms() || as_cms.speaks_cms() {
+                let mut ruling = as_cms.cms_ruling();
+                if let Some(detail) = &mut ruling.detail {
+                    *detail += " (taken for a CMS checker; --checker-protocol testlib goes by its exit code)";
+                }
+                return Ok(ruling);
+            }
+        }
+        Ok(ruling)
     }
 
     /// Checks a case that has no answer. A checker cannot say that it needs one, but it shows: its
@@ -72,41 +132,6 @@ impl Checker {
             return Ok(Ruling::new(Verdict::SKIP, "there is no answer, and the checker needs one"));
         }
         Ok(ruling)
-    }
-
-    pub(super) fn ruling(&self, role: &str, outcome: &Outcome, printed: &[u8]) -> Ruling {
-        let feedback = outcome.files.get(ICPC_MESSAGE).map(|message| String::from_utf8_lossy(message));
-        let said = String::from_utf8_lossy(&printed[..printed.len().min(1000)]);
-        let message = [feedback.as_deref().unwrap_or_default(), &outcome.stderr, &said]
-            .into_iter()
-            .map(str::trim)
-            .find(|text| !text.is_empty());
-        let message: String =
-            message.unwrap_or_default().lines().take(3).collect::<Vec<_>>().join(" ").chars().take(300).collect();
-        let fault = |what: String| Ruling::new(Verdict::JE, format!("the {role} {} {what}", self.program.name));
-        let Some(status) = outcome.ending.status().filter(|_| crash_message(outcome).is_none()) else {
-            return fault(format!("failed: {}", describe(outcome)));
-        };
-        let rejected = |verdict| {
-            Ruling::new(
-                verdict,
-                if message.is_empty() { format!("the {role} rejects it") } else { format!("{role}: {message}") },
-            )
-        };
-        match (self.protocol, status, said.trim()) {
-            (Protocol::Testlib, 0, _) | (Protocol::Icpc, 42, _) | (Protocol::Verifier, 0, "OK") => Ruling::ACCEPTED,
-            // testlib's 4 and 8 are kinds of presentation error.
-            (Protocol::Testlib, 1 | 2 | 4 | 8, _) | (Protocol::Icpc, 43, _) | (Protocol::Verifier, 0, "ANS") => {
-                rejected(Verdict::WA)
-            }
-            (Protocol::Verifier, 0, "TLE") => rejected(Verdict::TLE),
-            (Protocol::Verifier, 0, "RTE") => rejected(Verdict::RE),
-            (Protocol::Verifier, 0, _) => fault(format!("printed `{message}`, not OK, ANS, TLE or RTE")),
-            (Protocol::Testlib, 42 | 43, _) => {
-                fault(format!("ended with exit code {status}; it needs --checker-protocol icpc"))
-            }
-            _ => fault(format!("ended with exit code {status}: {message}")),
-        }
     }
 
     /// As an input validator: its complaint about `case`, if it has one.

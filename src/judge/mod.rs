@@ -3,6 +3,8 @@
 mod case;
 mod checker;
 pub mod compare;
+mod reply;
+mod score;
 mod verdict;
 
 use std::time::Duration;
@@ -263,12 +265,12 @@ impl Judge {
     /// One that ran out of input has only seen the solution's end, so the solution's failure stands.
     fn interact(&self, solution: &Executable, interactor: &Checker, case: &Case) -> Result<Trial> {
         let answer = if let Answer::Text(answer) = &case.answer { answer.clone() } else { Bytes::new() };
-        let mut theirs = interactor.invocation(&self.helper_invocation(), case, answer, Bytes::new());
+        let mut theirs = interactor.interactor_invocation(&self.helper_invocation(), case, answer);
         theirs.limits.output = Some(Limits::DEFAULT_OUTPUT);
         let partner = interactor.program.required("interactor")?;
         let conversation = converse([(solution, &self.invocation(case)), (partner, &theirs)])?;
         let [outcome, other] = conversation.outcomes;
-        let ruling = interactor.ruling("interactor", &other, &[]);
+        let ruling = interactor.interactor_ruling(&other);
         // What a native interactor has seen is unknown, but a limit is never the result of its rejection.
         let hit_limit = matches!(outcome.ending, Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit);
         let followed_solution = other.saw_end_of_input

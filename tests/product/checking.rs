@@ -37,6 +37,90 @@ fn a_checker_decides_in_either_convention_and_its_faults_are_the_judges() {
     assert_eq!(folder.verdicts("test right.py wrong.py -v verifier.py"), "AC | WA");
 }
 
+/// Ends as testlib does, with the exit code and the message on the first line of the file that it judges.
+const QUITS_AS_TOLD: &str = "import sys\nstatus, message = open(sys.argv[2]).read().split(' ', 1)\n\
+    print(message.replace('|', '\\n'), file=sys.stderr)\nexit(int(status))";
+
+#[test]
+fn a_testlib_score_is_accepted_only_if_it_is_full() {
+    // What the checker says of the output, what it says of the answer, and the verdict.
+    let rows = [
+        ("0 partially correct (0) no", "0 ok", "WA the checker gives a score of 0,"),
+        ("0 working... partially correct (0)", "0 ok", "WA the checker gives a score of 0,"),
+        ("3 partially correct (3)", "0 ok", "WA the checker gives a score of 3,"),
+        ("42 partially correct (42)", "0 ok", "WA the checker gives a score of 42,"),
+        ("50 partially correct (50) half", "50 partially correct (50)", "WA the checker gives a score of 50,"),
+        ("100 partially correct (50) as TESTSYS", "0 ok", "WA the checker gives a score of 50,"),
+        ("100 partially correct (100)", "100 partially correct (100)", "AC"),
+        ("100 partially correct (100)", "200 partially correct (200)", "WA the checker gives a score of 100,"),
+        ("200 partially correct (200)", "0 ok", "AC"),
+        ("7 points 0.5 half", "7 points 1", "WA the checker gives a score of 0.5, not the full score: points 0.5 half"),
+        ("0 points 0", "0 ok", "WA the checker gives a score of 0,"),
+        ("7 points 1", "7 points 1", "AC"),
+        ("7 points 1.25", "7 points 1", "AC"),
+        ("7 points 1", "2 wrong output format", "AC"),
+        ("7 points 1", "7 points 100", "WA the checker gives a score of 1,"),
+        ("7 points 1", "0 ok", "WA the checker gives a score of 1,"),
+        ("7 points 1", "7 points 0", "WA the checker gives a score of 1,"),
+        ("7 points 100", "7 points 100", "AC"),
+        ("7 points points_info=a", "0 ok", "WA checker: points points_info=a"),
+        ("1 wrong answer found|points 100|partially correct (200)", "0 ok", "WA checker: wrong answer"),
+        ("7 points 0 found|points 100", "0 ok", "WA the checker gives a score of 0,"),
+        ("0 ok 5 points 2 lines", "0 ok", "AC"),
+        ("7 no reason", "0 ok", "JE"),
+    ];
+    let folder = Folder::new(&[("echo.py", ECHO_PY), ("check.py", QUITS_AS_TOLD)]);
+    for (number, (of_output, of_answer, _)) in rows.iter().enumerate() {
+        folder.write(&format!("tests/{number}.in"), of_output);
+        folder.write(&format!("tests/{number}.ans"), of_answer);
+    }
+    let report = folder.json("test echo.py --checker check.py");
+    for (number, row) in rows.iter().enumerate() {
+        let case = &report["solutions"][0]["cases"][number];
+        let found = format!("{} {}", text(&case["verdict"]), case["detail"].as_str().unwrap_or_default());
+        assert!(found.starts_with(row.2), "{row:?}: {found}");
+    }
+}
+
+#[test]
+fn an_interactors_score_is_accepted_only_if_it_is_full() {
+    let folder = Folder::new(&[
+        ("nothing.py", ""),
+        ("judge.py", &QUITS_AS_TOLD.replace("argv[2]", "argv[1]")),
+        ("tests/1.in", "0 partially correct (0)"),
+        ("tests/2.in", "7 points 0.25"),
+        ("tests/3.in", "7 points 1"),
+    ]);
+    assert_eq!(folder.verdicts("test nothing.py --interactor judge.py"), "WA WA AC");
+    folder.run("test nothing.py --interactor judge.py").expect(1, &["the interactor gives a score of 0,"]);
+}
+
+#[test]
+fn a_cms_checker_is_recognised_and_called_in_its_own_order() {
+    // It never reads the answer, so in testlib's order it would give every output 1.0.
+    let checker = "import sys\nprint({3: 1.0, -3: 0.5}.get(int(open(sys.argv[3]).read()), 0.0))";
+    let folder = Folder::with_sum(&[
+        ("sol.py", "print(4)"),
+        ("half.py", "print(-3)"),
+        ("right.py", SUM_PY),
+        ("checker.py", checker),
+    ]);
+    for flags in ["", "--checker-protocol cms", "--native"] {
+        assert_eq!(folder.verdicts(&format!("test sol.py half.py right.py {flags}")), "WA | WA | AC");
+    }
+    folder.run("test half.py").expect(1, &["a score of 0.5", "--checker-protocol testlib"]);
+    assert_eq!(folder.verdicts("test sol.py --checker-protocol testlib"), "AC");
+
+    // In testlib's order it would crash on this answer.
+    folder.write("tests/1.ans", "three");
+    assert_eq!(folder.verdicts("test sol.py right.py"), "WA | AC");
+
+    folder.write("checker.py", "import sys\nprint(50)\nprint('translate:partial', file=sys.stderr)");
+    folder.run("test").expect(2, &["printed `50`, not a score from 0 to 1"]);
+    folder.write("checker.py", "print(50)");
+    assert_eq!(folder.verdicts("test"), "AC");
+}
+
 #[test]
 fn an_oracle_gives_the_answers() {
     let folder =
