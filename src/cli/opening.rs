@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use fuelrun::exec::{Executable, Limits};
+use fuelrun::exec::Executable;
 use fuelrun::jobs::Event;
 use fuelrun::jobs::package::{Ready, Workshop};
 use fuelrun::judge::{Checker, Judge, Protocol};
@@ -188,8 +188,8 @@ impl Session<'_> {
         if !Package::is_at(&folder) {
             let suite = Suite::open(&folder)?;
             suite.notes.iter().for_each(|note| self.console.note(note));
-            let judge =
-                self.with_helpers(Judge { rules: self.rules(suite.layout, Limits::default())?, ..Judge::default() })?;
+            let judge = self
+                .with_helpers(Judge { rules: self.rules(suite.layout, self.folder_limits()?)?, ..Judge::default() })?;
             return Ok(Tests { suite, judge, _generated: None });
         }
         let package = Package::open(&folder)?;

@@ -173,6 +173,18 @@ impl<'a> Session<'a> {
         self.settings.tests.tests_dir.clone().or_else(|| self.workspace.tests())
     }
 
+    /// The usual limits, with the time limit that the tests folder states, if it states one.
+    pub fn folder_limits(&self) -> Result<Limits> {
+        let mut limits = Limits::default();
+        if let Some(folder) = self.tests_folder()
+            && folder.is_dir()
+            && let Some(time) = Package::time_limit_at(&folder)?
+        {
+            limits.time = time;
+        }
+        Ok(limits)
+    }
+
     pub fn package_rules(&self, package: &Package) -> Result<Rules> {
         let usual = Limits::default();
         self.rules(

@@ -53,6 +53,52 @@ fn a_2025_package_has_its_own_checker_arguments_and_expectations() {
     folder.run("verify").expect(2, &["multi-pass"]);
 }
 
+/// A package without `problem.yaml`, whose accepted solution needs far more than 10 ms and far less than 5 s.
+fn slow_package() -> Folder {
+    Folder::new(&[
+        ("p/data/secret/1.in", "1 2\n"),
+        ("p/data/secret/1.ans", "3\n"),
+        ("p/submissions/accepted/slow.py", "for _ in range(3_000_000): pass\nprint(3)"),
+        ("gen.py", "print(1, 2)"),
+        ("sum.py", SUM_PY),
+    ])
+}
+
+const SLOW: &str = "p/submissions/accepted/slow.py";
+
+#[test]
+fn domjudges_time_limit_is_obeyed_by_every_command() {
+    let ini = "[problem]\r\nname = \"A = B\"\r\n; timelimit = 9\r\ntimelimit = '0.01' ; seconds\r\n";
+    for (name, content) in [("p/.timelimit", "\u{feff}0.01\r\n"), ("p/domjudge-problem.ini", ini)] {
+        let folder = slow_package();
+        folder.write(name, content);
+        assert_eq!(folder.verdicts(&format!("test {SLOW} -d p")), "TLE", "{name} alone");
+        folder.write("p/problem.yaml", "name: slow");
+        assert_eq!(folder.verdicts(&format!("test {SLOW} -d p")), "TLE", "{name}");
+        assert_eq!(folder.verdicts(&format!("test {SLOW} -d p -t 5")), "AC");
+        folder.run("verify p").expect(1, &["TLE", "judged at 0.01 s"]);
+        folder.run("grade p/submissions/accepted -d p").expect(1, &["1 TLE"]);
+        folder.run(&format!("bench {SLOW} -d p")).expect(1, &["TLE"]);
+        folder.run(&format!("stress {SLOW} -d p --gen gen.py --brute sum.py -n 1 --no-save")).expect(1, &["TLE"]);
+
+        let flat = slow_package();
+        flat.write(&name.replace("p/", "p/data/secret/"), content);
+        assert_eq!(flat.verdicts(&format!("test {SLOW} -d p/data/secret")), "TLE", "{name} among the tests");
+    }
+}
+
+#[test]
+fn a_time_limit_that_is_not_obeyed_or_not_a_number_is_named() {
+    let folder = slow_package();
+    folder.write("p/.timelimit", "0.01");
+    folder.write("p/domjudge-problem.ini", "timelimit=5\nspecial_compare=float");
+    folder.run("verify p").expect(0, &["judged at 5 s", ".timelimit: a time limit of 0.01 s", "`special_compare`"]);
+    folder.write("p/problem.yaml", "limits: {time_limit: 6}");
+    folder.run("verify p").expect(0, &["judged at 6 s", "domjudge-problem.ini: a time limit of 5 s"]);
+    folder.write("p/.timelimit", "two");
+    folder.run(&format!("test {SLOW} -d p")).expect(2, &[".timelimit", "number of seconds"]);
+}
+
 #[test]
 fn a_library_checker_problem_is_generated_and_a_wrong_hash_blames_the_generator() {
     let hashes = |input: &str| {

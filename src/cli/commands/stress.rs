@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use fuelrun::exec::Limits;
 use fuelrun::jobs::stress::{self, Finding, Resource, Rounds};
 use fuelrun::judge::{Checker, Judge, Protocol, Rules, Verdict};
 use fuelrun::output;
@@ -77,7 +76,7 @@ impl Stress {
         ])?;
         let generator = generator.ok_or_else(|| invalid!("there is no gen.* here; name the generator with --gen"))?;
         // A solution's seed stays the one that `test` gives, so that a saved case fails there too.
-        let rules = Rules { seed: 0, keep_output: true, ..session.rules(Layout::Pairs, Limits::default())? };
+        let rules = Rules { seed: 0, keep_output: true, ..session.rules(Layout::Pairs, session.folder_limits()?)? };
         let mut judge = session.with_helpers(Judge { rules, ..Judge::default() })?;
         judge.oracle = brute.or(judge.oracle);
         if judge.helpers().next().is_none() && self.worst.is_none() {

@@ -1,11 +1,12 @@
 //! An ICPC or Kattis package, in the legacy format or in 2025-09.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use cap_std::fs::Dir;
 use serde_norway::Value;
 
-use super::{CRASHES, Data, Listed, Package};
+use super::{CRASHES, Data, Listed, Package, domjudge};
 use crate::judge::Verdict::{self, AC, TLE, WA};
 use crate::judge::compare::{Comparison, Mode, Tolerance};
 use crate::judge::{CaseRules, Protocol};
@@ -68,7 +69,11 @@ fn comparison(arguments: &[String]) -> Result<Comparison, String> {
     Ok(comparison)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(path: &'a Path) -> Result<Self> {
+        Ok(Self { path, folder: open_folder(path)?, is_legacy: true, unsupported: Vec::new() })
+    }
+
     /// A YAML file, which is null if it is missing.
     fn yaml(&self, name: &str) -> Result<Value> {
         if !self.folder.exists(name) {
@@ -213,8 +218,15 @@ impl Reader<'_> {
     }
 }
 
+/// The time limit that a folder states, whether or not the rest of it is a package.
+pub(super) fn time_limit(path: &Path) -> Result<Option<Duration>> {
+    let reader = Reader::new(path)?;
+    let limits = domjudge::time_limits(&reader.folder, path, &reader.yaml("problem.yaml")?)?;
+    Ok(limits.first().map(|stated| stated.limit))
+}
+
 pub(super) fn read(path: &Path) -> Result<Package> {
-    let mut reader = Reader { path, folder: open_folder(path)?, is_legacy: true, unsupported: Vec::new() };
+    let mut reader = Reader::new(path)?;
     let problem = reader.yaml("problem.yaml")?;
     match problem["problem_format_version"].as_str().unwrap_or("legacy") {
         "legacy" | "legacy-icpc" => {}
@@ -254,16 +266,12 @@ pub(super) fn read(path: &Path) -> Result<Package> {
         .extend(scripts.map(|name| format!("{name}: scripts are not run; the folder's sources are built instead")));
     let suite = reader.cases(&problem, !checkers.is_empty())?;
     let (limits, multipliers) = (&problem["limits"], &problem["limits"]["time_multipliers"]);
-    let stated = |table: &Value, key: &str, least: f64| match &table[key] {
-        Value::Null => Ok(None),
-        value => value.as_f64().filter(|number| (least..1e6).contains(number)).map(Some).ok_or_else(|| {
-            crate::malformed(
-                path.join("problem.yaml"),
-                format!("`{key}` must be a plain number from {least} to a million"),
-            )
+    let number = |table: &Value, key: &str, default: f64| match &table[key] {
+        Value::Null => Ok(default),
+        value => value.as_f64().filter(|number| (1.0..1e6).contains(number)).ok_or_else(|| {
+            malformed(path.join("problem.yaml"), format!("`{key}` must be a plain number from 1 to a million"))
         }),
     };
-    let number = |table, key, default| stated(table, key, 1.0).map(|number| number.unwrap_or(default));
     let margins = match reader.is_legacy {
         true => (number(limits, "time_multiplier", 5.0)?, number(limits, "time_safety_margin", 2.0)?),
         false => (number(multipliers, "ac_to_time_limit", 2.0)?, number(multipliers, "time_limit_to_tle", 1.5)?),
@@ -273,10 +281,12 @@ pub(super) fn read(path: &Path) -> Result<Package> {
     let keys = limits.as_mapping().into_iter().flat_map(|limits| limits.keys()).filter_map(Value::as_str);
     let others = keys.filter(|key| !APPLIED.contains(key));
     reader.unsupported.extend(others.map(|key| format!("problem.yaml: the limit `{key}`")));
+    let time_limits = domjudge::time_limits(&reader.folder, path, &problem)?;
+    reader.unsupported.extend(domjudge::unsupported(&reader.folder, path, &time_limits)?);
     Ok(Package {
         path: path.into(),
         data: Data::Ready(suite),
-        time_limit: stated(limits, "time_limit", 0.001)?.map(std::time::Duration::from_secs_f64),
+        time_limit: time_limits.first().map(|stated| stated.limit),
         memory_limit: Some((number(limits, "memory", 2048.0)? as u64) << 20),
         output_limit: Some((number(limits, "output", 8.0)? as u64) << 20),
         margins,

@@ -1,5 +1,6 @@
 //! Problem packages, read into one shape.
 
+mod domjudge;
 mod icpc;
 mod library_checker;
 
@@ -86,21 +87,37 @@ pub struct Listed {
 /// What other judges call a run-time error.
 const CRASHES: [Verdict; 3] = [Verdict::RE, Verdict::MLE, Verdict::OLE];
 
+fn is_icpc(path: &Path) -> bool {
+    path.join("problem.yaml").is_file() || domjudge::is_at(path)
+}
+
+fn is_library_checker(path: &Path) -> bool {
+    !is_icpc(path) && path.join("info.toml").is_file() && path.join("gen").is_dir()
+}
+
 impl Package {
     /// Whether a folder is a package.
     pub fn is_at(path: &Path) -> bool {
-        path.join("problem.yaml").is_file() || (path.join("info.toml").is_file() && path.join("gen").is_dir())
+        is_icpc(path) || is_library_checker(path)
     }
 
     /// Reads an ICPC package or a Library Checker problem.
     pub fn open(path: &Path) -> Result<Self> {
-        match () {
-            () if path.join("problem.yaml").is_file() => icpc::read(path),
-            () if Self::is_at(path) => library_checker::read(path),
-            () => Err(crate::invalid!(
+        if is_icpc(path) {
+            icpc::read(path)
+        } else if is_library_checker(path) {
+            library_checker::read(path)
+        } else {
+            Err(crate::invalid!(
                 "{} is not a problem package: it has no problem.yaml, and no info.toml with gen/",
                 path.display()
-            )),
+            ))
         }
+    }
+
+    /// The time limit that a folder states. It may be a package that has no cases yet, or a plain folder
+    /// of tests with DOMjudge's files among them, as that judge's first format was.
+    pub fn time_limit_at(path: &Path) -> Result<Option<Duration>> {
+        if is_library_checker(path) { Ok(library_checker::read(path)?.time_limit) } else { icpc::time_limit(path) }
     }
 }
