@@ -53,6 +53,17 @@ fn a_full_disk_is_an_error_and_is_not_stored() {
 }
 
 #[test]
+fn go_gives_no_verdict_wherever_in_its_build_the_disk_fills_up() {
+    let folder = class_of("a.go", THREE_GO);
+    let enough = (10..100).find(|mebibytes| {
+        let ran = run_after(&folder, &small_disk(&format!("{mebibytes}m")), "grade class").lacks("CE");
+        assert!([0, 2].contains(&ran.code), "{ran:?}");
+        ran.code == 0
+    });
+    assert!(enough.is_some_and(|mebibytes| mebibytes > 10));
+}
+
+#[test]
 fn a_limit_that_the_compiler_inherits_is_an_error_and_is_not_stored() {
     let (name, source) = LARGE_PROGRAMS[0];
     let folder = class_of(name, source);

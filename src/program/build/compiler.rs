@@ -90,7 +90,8 @@ impl<'a> Stage<'a> {
         let machine = shortage::Watch::start(self.root.path());
         let outcome = supervise(command, restrictions, limits, Input::Bytes(Bytes::new()), &mut stdout, None)?;
         let message = match outcome.ending {
-            Ending::Success => return Ok(()),
+            // Not every compiler notices that its output did not fit.
+            Ending::Success => return Ok(machine.require_some_room()?),
             Ending::TimeLimit => format!("{OUT_OF_TIME} {time:?}; --compile-time-limit allows more"),
             Ending::MemoryLimit => format!("the compiler needed more than {} MiB", MEMORY >> 20),
             Ending::OutputLimit => format!("the compiler wrote more than {} MiB", OUTPUT >> 20),

@@ -194,5 +194,12 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
     command.args(&language.flags).arg("-o").arg(stage.stage.output("linked"));
     command.args(sources.units.iter().map(|unit| as_argument(unit)));
     stage.stage.run(command)?;
-    stage.stage.read("linked")
+    let wasm = stage.stage.read("linked")?;
+    // Go's linker reports success when the disk fills up under it, and there may be room again by now.
+    if wasmparser::Parser::new(0).parse_all(&wasm).any(|payload| payload.is_err()) {
+        return Err(
+            Error::Toolchain("Go's linker wrote only a part of the program, as when the disk is full".into()).into()
+        );
+    }
+    Ok(wasm)
 }

@@ -12,7 +12,7 @@ use super::compiler::{MEMORY, OUTPUT};
 use crate::exec::Ending;
 use crate::{At, Error, Result, platform};
 
-/// With less free space than this, a compiler's failure is not believed whatever it says.
+/// With less free space than this, a compiler is not believed, whatever it says.
 const LEAST_DISK_SPACE: u64 = 1 << 20;
 const ENOUGH_OPEN_FILES: u64 = 256;
 /// Compilers reserve several times the memory that they use.
@@ -111,6 +111,11 @@ impl<'a> Watch<'a> {
         if *ending == Ending::OutputLimit {
             require_large_files()?;
         }
+        self.require_some_room()
+    }
+
+    /// Fails if the disk is full.
+    pub fn require_some_room(&self) -> Result<()> {
         platform::require_room(self.folder, LEAST_DISK_SPACE).at("write in", self.folder)
     }
 
