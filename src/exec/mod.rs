@@ -51,6 +51,12 @@ impl Limits {
     }
 }
 
+/// The real time that a run with this limit on its CPU time may take, since a program that sleeps or
+/// waits uses none. In the sandbox it is measured on the guest's own clock.
+fn wall_limit(cpu_limit: Duration) -> Duration {
+    cpu_limit.saturating_mul(3).saturating_add(Duration::from_secs(1))
+}
+
 impl Default for Limits {
     fn default() -> Self {
         Self { time: Duration::from_secs(10), fuel: None, memory: 1 << 30, output: None, speed: Speed::REFERENCE }
@@ -127,6 +133,8 @@ pub enum Ending {
     Crash(String),
     /// Out of fuel or time.
     TimeLimit,
+    /// Asleep until its own clock had passed the wall limit.
+    Overslept,
     /// Out of memory.
     MemoryLimit,
     /// After too much output.
@@ -140,6 +148,11 @@ pub enum Ending {
 impl Ending {
     fn of_status(status: i32, cause: Option<String>) -> Self {
         if status == 0 { Self::Success } else { Self::Exit(status, cause) }
+    }
+
+    /// Whether the run was stopped at its limit of time, memory or output.
+    pub fn is_limit(&self) -> bool {
+        matches!(self, Self::TimeLimit | Self::Overslept | Self::MemoryLimit | Self::OutputLimit)
     }
 
     /// The exit status, if the program got as far as having one.
@@ -159,6 +172,7 @@ impl std::fmt::Display for Ending {
             Self::Success => "exit code 0",
             Self::Exit(_, Some(cause)) | Self::Crash(cause) => cause,
             Self::TimeLimit => "time limit exceeded",
+            Self::Overslept => "wall time limit exceeded: it sleeps too long",
             Self::MemoryLimit => "memory limit exceeded",
             Self::OutputLimit => "output limit exceeded",
             Self::Deadlock => "deadlock: both sides wait for input; is the output flushed?",

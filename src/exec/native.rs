@@ -106,8 +106,7 @@ pub fn supervise(
     let mut stderr = tree.child.stderr.take().map(platform::nonblocking).transpose().at("start", &program)?;
     let mut errors = (Clipped::default(), watch_stderr);
     let (started, mut next_sample, mut written) = (Instant::now(), Duration::from_millis(2), 0);
-    // A program that sleeps or waits uses no CPU time.
-    let wall_limit = limits.time.saturating_mul(3).saturating_add(Duration::from_secs(1));
+    let wall_limit = super::wall_limit(limits.time);
 
     let stopped = loop {
         let mut readers: Vec<&dyn AsFd> = vec![tree.exit_handle()];

@@ -272,7 +272,7 @@ impl Judge {
         let [outcome, other] = conversation.outcomes;
         let ruling = interactor.interactor_ruling(&other);
         // What a native interactor has seen is unknown, but a limit is never the result of its rejection.
-        let hit_limit = matches!(outcome.ending, Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit);
+        let hit_limit = outcome.ending.is_limit();
         let followed_solution = other.saw_end_of_input
             || other.ending == Ending::Deadlock
             || (hit_limit && (!partner.is_sandboxed() || ruling.verdict == Verdict::JE));

@@ -77,7 +77,7 @@ impl Ruling {
         let verdict = match outcome.ending {
             Ending::Success => return None,
             Ending::Exit(..) | Ending::Crash(_) => Verdict::RE,
-            Ending::TimeLimit | Ending::Deadlock => Verdict::TLE,
+            Ending::TimeLimit | Ending::Overslept | Ending::Deadlock => Verdict::TLE,
             Ending::MemoryLimit => Verdict::MLE,
             Ending::OutputLimit => Verdict::OLE,
             Ending::Backstop => Verdict::JE,

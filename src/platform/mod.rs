@@ -60,6 +60,17 @@ pub fn advise_pages(start: usize, size: usize, advice: PageAdvice) {
     unsafe { libc::madvise(std::ptr::without_provenance_mut(start), size, advice) };
 }
 
+/// Gives the whole pages in a range back to the system. They read as zeros afterwards.
+///
+/// # Safety
+/// The range must be private, anonymous memory whose contents nothing needs.
+pub unsafe fn discard_pages(addresses: std::ops::Range<usize>) {
+    let page = rustix::param::page_size();
+    let (start, end) = (addresses.start.next_multiple_of(page), addresses.end / page * page);
+    // SAFETY: passed on to the caller.
+    unsafe { libc::madvise(std::ptr::without_provenance_mut(start), end.saturating_sub(start), libc::MADV_DONTNEED) };
+}
+
 /// Whether `path` is a file that the system would execute.
 pub fn is_executable(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)

@@ -98,7 +98,7 @@ proptest! {
     fn metering_changes_nothing_that_a_module_does(entropy in prop::collection::vec(any::<u8>(), 500..6000)) {
         let Some(wasm) = module(&entropy, false) else { return Ok(()) };
         let engine = Engine::new(wasmtime::Config::new().wasm_wide_arithmetic(true).wasm_branch_hinting(true)).unwrap();
-        prop_assert_eq!(behaviour(&engine, &rewrite::meter(&wasm).unwrap()), behaviour(&engine, &wasm));
+        prop_assert_eq!(behaviour(&engine, &rewrite::meter(&wasm, Role::Program).unwrap()), behaviour(&engine, &wasm));
     }
 
     #[test]
@@ -111,7 +111,7 @@ proptest! {
             *place.get_mut(&mut wasm) = *byte;
         }
         let _ = (rewrite::check_limits(&wasm), rewrite::lower(&wasm, Role::Program));
-        if let Ok(metered) = rewrite::meter(&wasm) {
+        if let Ok(metered) = rewrite::meter(&wasm, Role::Program) {
             prop_assert!(wasmparser::Validator::new_with_features(wasmparser::WasmFeatures::all()).validate_all(&metered).is_ok());
         }
     }

@@ -9,6 +9,7 @@ mod fuzzing;
 mod grading;
 mod guards;
 mod languages;
+mod limits;
 mod machine;
 mod measuring;
 mod naming;

@@ -38,7 +38,7 @@ fn a_runtime_error_names_its_cause_and_its_function() {
     ];
     assert_eq!(details, expected);
     assert_eq!(each(&cases, "verdict"), ["RE"; 8].join(" "));
-    assert!(cases[7]["fuel"].is_null() && cases[7]["memory"].is_null(), "the depth of wasmtime's own stack varies");
+    assert!(cases[7]["fuel"].is_u64() && cases[7]["memory"].as_u64() > Some(256 << 20), "{cases}");
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn short_address_space_changes_nothing() {
 #[test]
 fn clocks_follow_fuel_and_sleep_only_moves_them() {
     let source = "import time\nstart = time.monotonic()\ntime.sleep(86400)\nassert 86400 <= time.monotonic() - start < 86401\nwhile time.process_time() < 0.01: pass\nprint(3)";
-    let case = Folder::with_sum(&[("a.py", source)]).case("test a.py");
+    let case = Folder::with_sum(&[("a.py", source)]).case("test a.py -t 30000");
     assert!(case["verdict"] == "AC" && (0.01..0.011).contains(&case["seconds"].as_f64().unwrap()), "{case}");
 }
 

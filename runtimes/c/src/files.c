@@ -1,4 +1,4 @@
-/* Linux's file calls on WASI. The working folder is the root, which WASI opens as descriptor 3. */
+/* Linux's file calls on WASI. The host keeps the working folder, and takes AT_FDCWD and absolute paths. */
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -13,7 +13,7 @@
 
 void *__libc_aligned(size_t alignment, size_t size);
 
-enum { ROOT = 3, KIND_FOLDER = 3, KIND_FILE = 4, RIGHT_READ = 2, RIGHT_WRITE = 64, PAGE = 4096 };
+enum { KIND_FOLDER = 3, KIND_FILE = 4, RIGHT_READ = 2, RIGHT_WRITE = 64, PAGE = 4096 };
 
 struct wasi_status { uint64_t device, inode; uint8_t kind; uint64_t links, size, times[3]; };
 struct wasi_entry { uint64_t next, inode; uint32_t length; uint8_t kind; };
@@ -22,13 +22,14 @@ static long checked(int error, long result) {
   static const unsigned char linux_errno[] = {
       [2] = EACCES, [8] = EBADF, [20] = EEXIST, [21] = EFAULT, [22] = EFBIG, [28] = EINVAL,
       [31] = EISDIR, [33] = EMFILE, [37] = ENAMETOOLONG, [44] = ENOENT, [51] = ENOSPC,
-      [54] = ENOTDIR, [55] = ENOTEMPTY, [58] = ENOTSUP, [64] = EPIPE, [69] = EROFS, [70] = ESPIPE,
+      [54] = ENOTDIR, [55] = ENOTEMPTY, [58] = ENOTSUP, [64] = EPIPE, [68] = ERANGE, [69] = EROFS,
+      [70] = ESPIPE,
   };
   if (!error) return result;
   return error < sizeof linux_errno && linux_errno[error] ? -linux_errno[error] : -EIO;
 }
 
-#define AT(folder, path) (folder == AT_FDCWD || *path == '/' ? ROOT : folder)
+#define AT(folder, path) (*path == '/' ? AT_FDCWD : folder)
 #define TEXT(path) to_host(path), strlen(path)
 
 /* A negative offset means the descriptor's own position. */
@@ -122,6 +123,15 @@ long __file_remove(int folder, const char *path, int is_folder) {
 
 long __file_rename(int folder, const char *path, int to_folder, const char *to) {
   return checked(__wasi_path_rename(AT(folder, path), TEXT(path), AT(to_folder, to), TEXT(to)), 0);
+}
+
+long __file_change_folder(int folder, const char *path) {
+  return checked(__fuelrun_change_folder(AT(folder, path), TEXT(path)), 0);
+}
+
+long __file_current_folder(char *path, size_t size) {
+  int error = __fuelrun_current_folder(to_host(path), size < INT32_MAX ? size : INT32_MAX);
+  return checked(error, error ? 0 : strlen(path) + 1);
 }
 
 /* A mapping is a private copy on the heap. Its size stands in the page before it. */

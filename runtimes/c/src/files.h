@@ -15,5 +15,7 @@ long __file_list(int fd, char *entries, size_t size);
 long __file_make_folder(int folder, const char *path);
 long __file_remove(int folder, const char *path, int is_folder);
 long __file_rename(int folder, const char *path, int to_folder, const char *to);
+long __file_change_folder(int folder, const char *path);
+long __file_current_folder(char *path, size_t size);
 long __file_map(size_t size, int flags, int fd, long offset);
 long __file_unmap(void *start, size_t size);

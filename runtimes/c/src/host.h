@@ -45,6 +45,10 @@ __attribute__((noreturn)) void FUELRUN(fail)(enum failure cause);
 void FUELRUN(note_throw)(void);
 /* Opens `to`, or the lowest free descriptor if that is negative, on the file of `fd`. */
 int FUELRUN(fd_duplicate)(int fd, int to, host_ptr opened);
+/* Makes `path`, taken from the folder `fd`, the one that AT_FDCWD stands for. */
+int FUELRUN(change_folder)(int fd, host_ptr path, uint32_t length);
+/* Writes that folder's absolute path, with a NUL. */
+int FUELRUN(current_folder)(host_ptr path, uint32_t size);
 /* Accounts for a new deepest stack pointer, and returns the depth of the next report. */
 int64_t FUELRUN(stack_grew)(int64_t pointer);
 /* Words the cause of a failure that is about to end the run. */

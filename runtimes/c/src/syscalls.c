@@ -87,7 +87,9 @@ long __wasm_syscall(long number, long a, long b, long c, long d, long e, long f)
   case SYS_renameat2: return __file_rename(a, path, c, (char *)d);
   case SYS_mmap: return __file_map(b, d, e, f);
   case SYS_munmap: return __file_unmap((void *)a, b);
-  case SYS_getcwd: return b < 2 ? -ERANGE : (strcpy((char *)a, "/"), 2);
+  case SYS_chdir: return __file_change_folder(AT_FDCWD, (char *)a);
+  case SYS_fchdir: return __file_change_folder(a, ".");
+  case SYS_getcwd: return __file_current_folder((char *)a, b);
   case SYS_ioctl: return -ENOTTY;
 
   case SYS_clock_gettime: *(struct timespec *)b = now(a); return 0;

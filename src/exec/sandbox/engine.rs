@@ -9,11 +9,14 @@ use wasmtime::{
 };
 
 use super::host::Host;
-use super::{Guest, Layout, calls, meter};
+use super::{Guest, Layout, STACK_SIZE, calls, meter};
 use crate::{Result, invalid, platform};
 
-/// wasmtime's own stack, where a guest's calls and locals live: room for millions of levels.
-const CALL_STACK: usize = 512 << 20;
+/// wasmtime's own stack, where a guest's calls and locals live. The meter ends a run at a quarter of
+/// this by its own figures for frames, which leaves room for the largest that Cranelift makes of them.
+const CALL_STACK: usize = 4 * STACK_SIZE as usize;
+/// What the host's own functions may need beyond that.
+const HOST_STACK: usize = 2 << 20;
 /// Snapshots up to this size are mapped copy-on-write, however sparse they are.
 const LARGEST_IMAGE: u64 = 64 << 20;
 /// A worker alternates between a few programs, and a slot is cheapest for the one it last held.
@@ -43,9 +46,10 @@ impl Sandbox {
         let engine = match pooled {
             Some(engine) => engine,
             // Checks in the code take the place of 4 GiB of address space for each memory.
-            None => Engine::new(
-                config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(256 << 20),
-            )?,
+            None => {
+                config.memory_reservation(0).memory_guard_size(1 << 16).memory_reservation_for_growth(256 << 20);
+                Engine::new(with_call_stack(&mut config, STACK_SIZE as usize))?
+            }
         };
         let linker = calls::linker(&engine)?;
         Ok(Self { engine, linker })
@@ -106,17 +110,20 @@ impl Sandbox {
     }
 }
 
+fn with_call_stack(config: &mut Config, size: usize) -> &mut Config {
+    config.max_wasm_stack(size).async_stack_size(size + HOST_STACK)
+}
+
 fn deterministic_config() -> Result<Config> {
     let mut config = Config::new();
-    config
+    with_call_stack(&mut config, CALL_STACK)
         .wasm_features(WasmFeatures::all(), false)
-        .wasm_features(FEATURES, true)
+        // Only rewriting may give a module a second memory.
+        .wasm_features(FEATURES.union(WasmFeatures::MULTI_MEMORY), true)
         .wasm_branch_hinting(true)
         .concurrency_support(false)
         .consume_fuel(true)
         .operator_cost(meter::operator_costs())
-        .max_wasm_stack(CALL_STACK)
-        .async_stack_size(CALL_STACK + (2 << 20))
         .memory_guaranteed_dense_image_size(LARGEST_IMAGE)
         .wasm_backtrace_details(WasmBacktraceDetails::Disable)
         .wasm_backtrace_max_frames(40.try_into().ok())
@@ -148,6 +155,7 @@ fn pool(workers: u32) -> InstanceAllocationStrategy {
     let mut pool = PoolingAllocationConfig::new();
     pool.total_core_instances(slots)
         .total_memories(slots)
+        .max_memories_per_module(2)
         .total_gc_heaps(slots)
         .total_tables(slots)
         // Two guests a worker, for a conversation.

@@ -1,9 +1,9 @@
-//! A guest's file system, all in memory: a private working folder at the root, and read-only
+//! A guest's file system, all in memory: a private working folder, a temporary one, and read-only
 //! mounts that a listing of the root does not show.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard};
 
 use bytes::Bytes;
 use wasmtime_wasi::p1::types::Errno;
@@ -11,6 +11,9 @@ use wasmtime_wasi::p1::types::Errno;
 use super::calls::Fault;
 use super::trap::Stop;
 
+/// Where a guest starts, unless it is a ready-made module.
+pub(super) const WORKING_FOLDER: &str = "work";
+const TEMPORARY_FOLDER: &str = "tmp";
 const MOST_ENTRIES: usize = 1024;
 const LONGEST_PATH: usize = 4096;
 
@@ -48,10 +51,27 @@ impl Content {
     }
 }
 
-pub(super) type Node = Arc<Mutex<Content>>;
+/// A file, apart from its name.
+#[derive(Clone)]
+pub(super) struct Node {
+    pub inode: u64,
+    content: Arc<Mutex<Content>>,
+}
 
-pub(super) fn shared(bytes: Bytes) -> Node {
-    Arc::new(Mutex::new(Content::Shared(bytes)))
+impl Node {
+    pub fn new(inode: u64, bytes: Bytes) -> Self {
+        Self { inode, content: Arc::new(Mutex::new(Content::Shared(bytes))) }
+    }
+
+    pub fn content(&self) -> MutexGuard<'_, Content> {
+        self.content.lock().unwrap()
+    }
+}
+
+/// The inode of a folder or a mounted file. Files that a guest can rename are numbered from 1 instead.
+pub(super) fn inode_of_path(path: &str) -> u64 {
+    let digest = blake3::hash(path.as_bytes());
+    u64::from_le_bytes(digest.as_bytes().as_chunks().0[0]) >> 2 | 1 << 62
 }
 
 #[derive(Clone)]
@@ -66,6 +86,11 @@ pub(super) struct Files {
     mounts: Vec<Arc<Mount>>,
     /// Bytes that the guest may still write.
     room: u64,
+    last_inode: u64,
+    /// The folder that the guest starts in, whose files are given to it and taken from it.
+    working_folder: &'static str,
+    /// The folder that it has changed to since, if any.
+    changed_folder: Option<String>,
 }
 
 /// Resolves `path` by its text alone: there are no links, and nothing is above the root.
@@ -76,6 +101,7 @@ pub(super) fn resolve(folder: &str, path: &[u8]) -> Result<String, Errno> {
         LONGEST_PATH.. => return Err(Errno::Nametoolong),
         _ => {}
     }
+    let folder = if path.starts_with('/') { "" } else { folder };
     let mut parts = Vec::new();
     for part in folder.split('/').chain(path.split('/')) {
         match part {
@@ -94,23 +120,49 @@ fn within<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
     }
 }
 
+pub(super) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() { name.into() } else { format!("{folder}/{name}") }
+}
+
 /// The entries below `folder`, at any depth, by their paths within it.
 fn below<'a, T>(map: &'a BTreeMap<String, T>, folder: &'a str) -> impl Iterator<Item = (&'a str, &'a T)> {
-    let start = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-    let rest = map.range((Bound::Included(start), Bound::Unbounded));
+    let rest = map.range((Bound::Included(join(folder, "")), Bound::Unbounded));
     rest.map_while(move |(path, entry)| Some((within(path, folder)?, entry)))
 }
 
 impl Files {
-    pub fn new(given: &[(String, Bytes)], mounts: Vec<Arc<Mount>>, room: u64) -> Self {
-        let mut private = BTreeMap::new();
-        for (path, bytes) in given {
-            private.extend(path.match_indices('/').map(|(end, _)| (path[..end].to_owned(), Entry::Folder)));
+    pub fn new(working_folder: &'static str, given: &[(String, Bytes)], mounts: Vec<Arc<Mount>>, room: u64) -> Self {
+        let mut files =
+            Self { private: BTreeMap::new(), mounts, room, last_inode: 0, working_folder, changed_folder: None };
+        if !working_folder.is_empty() {
+            files.private.extend([working_folder, TEMPORARY_FOLDER].map(|name| (name.into(), Entry::Folder)));
+        }
+        for (name, bytes) in given {
+            let path = join(working_folder, name);
+            files.private.extend(path.match_indices('/').map(|(end, _)| (path[..end].to_owned(), Entry::Folder)));
             if !path.ends_with('/') {
-                private.insert(path.clone(), Entry::File(shared(bytes.clone())));
+                let file = files.new_file(bytes.clone());
+                files.private.insert(path, file);
             }
         }
-        Self { private, mounts, room }
+        files
+    }
+
+    /// A file with an inode of its own, and no name yet.
+    pub fn new_file(&mut self, bytes: Bytes) -> Entry {
+        self.last_inode += 1;
+        Entry::File(Node::new(self.last_inode, bytes))
+    }
+
+    /// The folder that relative paths start from.
+    pub fn current_folder(&self) -> &str {
+        self.changed_folder.as_deref().unwrap_or(self.working_folder)
+    }
+
+    pub fn change_folder(&mut self, path: String) -> Result<(), Errno> {
+        let Entry::Folder = self.find(&path)? else { return Err(Errno::Notdir) };
+        self.changed_folder = Some(path);
+        Ok(())
     }
 
     fn mounted<'a>(&self, path: &'a str) -> Option<(&Listing, &'a str)> {
@@ -120,7 +172,7 @@ impl Files {
     pub fn find(&self, path: &str) -> Result<Entry, Errno> {
         let found = match self.mounted(path) {
             Some((files, rest)) => match files.get(rest) {
-                Some(bytes) => Some(Entry::File(shared(bytes.clone()))),
+                Some(bytes) => Some(Entry::File(Node::new(inode_of_path(path), bytes.clone()))),
                 None => below(files, rest).next().map(|_| Entry::Folder),
             },
             None if path.is_empty() => Some(Entry::Folder),
@@ -129,18 +181,18 @@ impl Files {
         found.ok_or(Errno::Noent)
     }
 
-    /// The names in a folder, sorted, each with whether it is a folder.
-    pub fn list(&self, folder: &str) -> BTreeMap<String, bool> {
-        let first_part = |path: &str, is_folder| match path.split_once('/') {
-            Some((name, _)) => (name.to_owned(), true),
-            None => (path.to_owned(), is_folder),
-        };
+    /// The names in a folder.
+    pub fn list(&self, folder: &str) -> BTreeSet<String> {
+        let first_part = |path: &str| path.split_once('/').map_or(path, |(name, _)| name).to_owned();
         match self.mounted(folder) {
-            Some((files, rest)) => below(files, rest).map(|(path, _)| first_part(path, false)).collect(),
-            None => below(&self.private, folder)
-                .map(|(path, entry)| first_part(path, matches!(entry, Entry::Folder)))
-                .collect(),
+            Some((files, rest)) => below(files, rest).map(|(path, _)| first_part(path)).collect(),
+            None => below(&self.private, folder).map(|(path, _)| first_part(path)).collect(),
         }
+    }
+
+    /// How many of the guest's own entries lie in a folder, at any depth.
+    pub fn count_below(&self, folder: &str) -> usize {
+        below(&self.private, folder).count()
     }
 
     pub fn check_writable(&self, path: &str) -> Result<(), Errno> {
@@ -168,7 +220,7 @@ impl Files {
         }
         // A file that is still open keeps its room.
         if let Some(Entry::File(node)) = self.private.remove(path)
-            && let Some(content) = Arc::into_inner(node)
+            && let Some(content) = Arc::into_inner(node.content)
         {
             self.room += content.into_inner().unwrap().charged();
         }
@@ -177,15 +229,25 @@ impl Files {
 
     pub fn rename(&mut self, from: &str, to: String) -> Result<(), Errno> {
         self.check_writable(from)?;
-        let entry @ Entry::File(_) = self.find(from)? else { return Err(Errno::Notsup) };
-        if from == to {
-            return Ok(());
+        let entry = self.find(from)?;
+        match within(&to, from) {
+            Some("") => return Ok(()),
+            Some(_) => return Err(Errno::Inval),
+            None => {}
+        }
+        let inside: Vec<String> = below(&self.private, from).map(|(name, _)| name.into()).collect();
+        if inside.iter().any(|name| to.len() + name.len() >= LONGEST_PATH) {
+            return Err(Errno::Nametoolong);
         }
         if self.find(&to).is_ok() {
-            self.remove(&to, false)?;
+            self.remove(&to, matches!(entry, Entry::Folder))?;
         }
-        self.create(to, entry)?;
+        self.create(to.clone(), entry)?;
         self.private.remove(from);
+        for name in inside {
+            let moved = self.private.remove(&join(from, &name)).expect("it was just listed");
+            self.private.insert(join(&to, &name), moved);
+        }
         Ok(())
     }
 
@@ -203,11 +265,12 @@ impl Files {
         Ok(bytes)
     }
 
+    /// The files that the guest wrote in the folder that it started in, by their paths within it.
     pub fn into_written(self) -> BTreeMap<String, Bytes> {
         let written = self.private.into_iter().filter_map(|(path, entry)| {
             let Entry::File(node) = entry else { return None };
-            let Content::Written(bytes) = &mut *node.lock().unwrap() else { return None };
-            Some((path, std::mem::take(bytes).into()))
+            let Content::Written(bytes) = &mut *node.content() else { return None };
+            Some((within(&path, self.working_folder)?.to_owned(), std::mem::take(bytes).into()))
         });
         written.collect()
     }

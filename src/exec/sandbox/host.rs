@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use wasmtime::{AsContextMut, Global, Memory};
+use wasmtime::Memory;
 use wasmtime_wasi::p1::WasiP1Ctx;
 
+use super::call_stack::CallStack;
 use super::calls::{Descriptors, Region, Stdin};
-use super::files::Files;
+use super::files::{Files, WORKING_FOLDER};
 use super::memory::Account;
+use super::page_map::PageMap;
 use super::trap::Stop;
-use super::{Guest, meter};
-use crate::exec::{Clipped, Draw, Draws, Invocation, Sink, Watcher};
+use super::{Guest, Layout};
+use crate::exec::{Clipped, Draw, Draws, Invocation, Sink, Watcher, wall_limit};
 use crate::{interrupt, platform};
 
 /// How much fuel passes between looks at real time.
@@ -29,11 +31,10 @@ pub(super) struct Host {
     pub stderr: (Clipped, Option<Watcher>),
     pub saw_end_of_input: bool,
     pub memory: Option<Memory>,
-    /// The guest's count of cache misses.
-    pub misses: Option<Global>,
-    /// Their cost when a clock was last read.
-    pub owed_for_misses: u64,
     pub account: Account,
+    /// Present if the guest's static pages are watched.
+    pub page_map: Option<PageMap>,
+    pub call_stack: CallStack,
     /// The most fuel that a run may use and still pass.
     pub budget: u64,
     pub rate: u64,
@@ -58,27 +59,29 @@ impl Host {
         let rate = limits.speed.scale(guest.rate);
         let by_time = limits.time.as_nanos() * u128::from(rate) / 1_000_000_000;
         let budget = limits.fuel.map_or(by_time, u128::from).min(1 << 62) as u64;
+        // WASI has no working folder, and a ready-made module takes the root for it.
+        let working_folder = if guest.layout == Layout::Opaque { "" } else { WORKING_FOLDER };
+        let variables = guest.environment.iter().chain(&invocation.environment);
+        let mut environment: Vec<_> = variables.map(|(name, value)| format!("{name}={value}")).collect();
+        if guest.layout == Layout::Go {
+            environment.push(format!("PWD=/{WORKING_FOLDER}"));
+        }
         Self {
             arguments: [&guest.command[..], &invocation.arguments].concat(),
-            environment: guest
-                .environment
-                .iter()
-                .chain(&invocation.environment)
-                .map(|(name, value)| format!("{name}={value}"))
-                .collect(),
-            descriptors: Descriptors::new(stdin),
-            files: Files::new(&invocation.files, guest.mounts.clone(), limits.output_bytes()),
+            environment,
+            descriptors: Descriptors::new(stdin, guest.layout),
+            files: Files::new(working_folder, &invocation.files, guest.mounts.clone(), limits.output_bytes()),
             stdout,
             stdout_room: limits.output_bytes(),
             stderr: (Clipped::default(), invocation.watch_stderr),
             saw_end_of_input: false,
             memory: None,
-            misses: None,
-            owed_for_misses: 0,
+            page_map: None,
+            call_stack: CallStack::default(),
             account: Account::new(guest.layout, limits.memory),
             budget,
             rate,
-            backstop: Backstop::new(limits.time.as_secs().max(budget / guest.rate)),
+            backstop: Backstop::new(limits.time.max(time_of(budget, guest.rate))),
             next_check: CHECK_INTERVAL,
             seed: invocation.seed,
             slept: 0,
@@ -94,6 +97,16 @@ impl Host {
         }
     }
 
+    /// The time that this much fuel is reported as.
+    pub fn time_of(&self, fuel: u64) -> Duration {
+        time_of(fuel, self.rate)
+    }
+
+    /// Whether the guest's own clock has passed the wall limit of a native run, after `fuel` of work.
+    pub fn has_overslept(&self, fuel: u64) -> bool {
+        self.time_of(fuel) + Duration::from_nanos(self.slept) > wall_limit(self.time_of(self.budget))
+    }
+
     pub fn entropy(&mut self) -> &mut ChaCha8Rng {
         self.entropy.get_or_insert_with(|| Box::new(ChaCha8Rng::seed_from_u64(self.seed)))
     }
@@ -104,10 +117,8 @@ impl Host {
     }
 }
 
-/// The fuel that a run owes for its cache misses so far, beside what wasmtime has counted.
-pub(super) fn cost_of_misses(mut store: impl AsContextMut<Data = Host>) -> u64 {
-    let count = store.as_context().data().misses.and_then(|global| global.get(&mut store).i64());
-    (count.unwrap_or(0) as u64).saturating_mul(meter::MISS * u64::from(meter::SAMPLING))
+fn time_of(fuel: u64, rate: u64) -> Duration {
+    Duration::from_nanos_u128(u128::from(fuel) * 1_000_000_000 / u128::from(rate))
 }
 
 /// Ends a run that fuel fails to bound. It counts CPU time, so that load cannot set it off.
@@ -119,9 +130,9 @@ pub(super) struct Backstop {
 }
 
 impl Backstop {
-    fn new(budget_seconds: u64) -> Self {
+    fn new(limit: Duration) -> Self {
         // `long double` takes tens of times what its fuel says.
-        Self { allowed: Duration::from_secs(budget_seconds.min(1 << 32) * 60 + 40), started: None }
+        Self { allowed: limit.min(Duration::from_secs(1 << 32)) * 60 + Duration::from_secs(40), started: None }
     }
 
     /// Both sides of a conversation run on one thread.

@@ -8,7 +8,7 @@ use wasmtime::OperatorCost;
 /// Fuel differs between patch releases, so this is pinned exactly in Cargo.toml.
 const WASMTIME: &str = "48.0.12";
 /// Raised whenever a change to module rewriting or to the host calls alters fuel or memory.
-const REVISION: u32 = 2;
+const REVISION: u32 = 3;
 
 /// The prices of operators. `rewrite::price` says which applies where.
 #[derive(Debug)]
@@ -84,7 +84,9 @@ pub(super) const PRICES: Prices = Prices {
 };
 
 /// A load that misses the cache while others go on.
-pub(super) const MISS: u64 = 290;
+pub(super) const MISS: u32 = 290;
+/// The same time at Go's rate, which is three times as high since its WebAssembly is so long-winded.
+pub(super) const GO_MISS: u32 = 3 * MISS;
 /// The model of the cache follows one line in this many.
 pub(super) const SAMPLING: u32 = 64;
 /// A call that the kernel would answer without being entered, such as reading a clock.
@@ -95,15 +97,15 @@ pub(super) const SYSTEM_CALL: u64 = 12_000;
 pub(super) const BYTE_MOVED: u64 = 4;
 /// Each byte of entropy.
 pub(super) const BYTE_DRAWN: u64 = 40;
-/// Each byte by which the heap or the stack grows, for the page faults.
+/// Each byte by which the memory in use grows, for the page faults.
 pub(super) const BYTE_GROWN: u64 = 10;
 /// Throwing an exception.
 pub(super) const THROW: u64 = 60_000;
 
 /// An operator's price depends on where it stands, which wasmtime's table cannot express. So the
-/// table weighs only three operators that compile to nothing, and each stretch of code is given as
-/// many of those as it costs.
-const MARKERS: [u8; 3] = [1, 8, 56];
+/// table weighs only four operators that compile to nothing, and each stretch of code is given as
+/// many of those as it costs. These are the weights of `drop`, `ref.null`, `ref.is_null` and `nop`.
+const MARKERS: [u8; 4] = [1, 7, 56, 255];
 
 pub(super) fn operator_costs() -> OperatorCost {
     let mut costs = OperatorCost::new();
@@ -113,22 +115,28 @@ pub(super) fn operator_costs() -> OperatorCost {
         };
     }
     wasmparser::for_each_operator!(clear);
-    [costs.Nop, costs.RefNull, costs.RefIsNull] = MARKERS;
+    [costs.Drop, costs.RefNull, costs.RefIsNull, costs.Nop] = MARKERS;
     costs
 }
 
 /// Writes markers that cost `fuel` together, and leave the stack as it is.
 pub(super) fn write_charge(code: &mut InstructionSink, fuel: u32) {
-    let [small, medium, test] = MARKERS.map(u32::from);
-    let large = medium + test;
-    (0..fuel / large).for_each(|_| _ = code.ref_null(HeapType::FUNC).ref_is_null().drop());
-    (0..fuel % large / medium).for_each(|_| _ = code.ref_null(HeapType::FUNC).drop());
-    (0..fuel % medium / small).for_each(|_| _ = code.nop());
+    let [drop, null, is_null, nop] = MARKERS.map(u32::from);
+    let mut left = fuel;
+    let mut repeat = |weight: u32, write: fn(&mut InstructionSink)| {
+        (0..left / weight).for_each(|_| write(code));
+        left %= weight;
+    };
+    repeat(nop, |code| _ = code.nop());
+    repeat(null + is_null + drop, |code| _ = code.ref_null(HeapType::FUNC).ref_is_null().drop());
+    repeat(null + drop, |code| _ = code.ref_null(HeapType::FUNC).drop());
+    repeat(drop, |code| _ = code.i32_const(0).drop());
 }
 
 /// Names the engine and these costs.
 pub fn name() -> String {
-    let host = [MISS, SAMPLING.into(), QUICK_CALL, SYSTEM_CALL, BYTE_MOVED, BYTE_DRAWN, BYTE_GROWN, THROW];
-    let costs = blake3::hash(format!("{REVISION} {host:?} {PRICES:?} {MARKERS:?}").as_bytes());
+    let host = [QUICK_CALL, SYSTEM_CALL, BYTE_MOVED, BYTE_DRAWN, BYTE_GROWN, THROW];
+    let costs =
+        blake3::hash(format!("{REVISION} {MISS} {GO_MISS} {SAMPLING} {host:?} {PRICES:?} {MARKERS:?}").as_bytes());
     format!("wasmtime-{WASMTIME} costs-{}", &costs.to_hex()[..8])
 }

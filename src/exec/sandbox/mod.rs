@@ -8,6 +8,7 @@
 //! real time is looked at, and when it waits for its partner in a conversation.
 
 mod alias;
+mod call_stack;
 mod calls;
 mod engine;
 mod files;
@@ -15,6 +16,7 @@ mod host;
 mod huge_pages;
 mod memory;
 pub mod meter;
+mod page_map;
 mod pipe;
 pub mod rewrite;
 mod run;

@@ -4,13 +4,15 @@ use std::any::Any;
 use std::pin::{Pin, pin};
 use std::task::{Context, Poll, Waker};
 
-use wasmtime::{Instance, Store, Trap};
+use wasmtime::{Instance, Store, Trap, Val};
 
 use super::calls::{self, Stdin};
-use super::host::{self, Backstop, CHECK_INTERVAL, Host};
+use super::host::{Backstop, CHECK_INTERVAL, Host};
+use super::page_map::PageMap;
 use super::pipe::Pipe;
-use super::rewrite::MISSES;
-use super::{Guest, Layout, trap};
+use super::rewrite::counters::Counter;
+use super::trap::{self, Stop};
+use super::{Guest, Layout};
 use crate::Result;
 use crate::exec::{Cost, Ending, Input, Invocation, Outcome, Sink};
 
@@ -33,13 +35,8 @@ impl<'a> Run<'a> {
         // What instantiation burns depends on the machine, so the budget is set after it.
         self.store.set_fuel(u64::MAX)?;
         let instance = self.guest.ready.instantiate_async(&mut self.store).await?;
+        self.open_account(instance)?;
         self.instance = Some(instance);
-        self.store.data_mut().memory = instance.get_memory(&mut self.store, "memory");
-        self.store.data_mut().misses =
-            instance.get_global(&mut self.store, MISSES).filter(|_| self.guest.layout == Layout::Lowered);
-        if let Some(memory) = self.store.data().memory {
-            self.store.data().account.locate(memory.data(&self.store), self.store.engine().get_memory_reservation());
-        }
         if self.measure {
             calls::start_measuring(&mut self.store, instance);
         }
@@ -47,6 +44,45 @@ impl<'a> Run<'a> {
         // wasmtime stops at zero, and a run that uses exactly its budget passes.
         self.store.set_fuel(self.store.data().budget + 1)?;
         instance.get_typed_func::<(), ()>(&mut self.store, entry)?.call_async(&mut self.store, ()).await
+    }
+
+    /// Tells the account where the guest's memory is, and the guest's counters what its limit is.
+    fn open_account(&mut self, instance: Instance) -> wasmtime::Result<()> {
+        let store = &mut self.store;
+        let memory = instance.get_memory(&mut *store, "memory").expect("a guest exports its memory");
+        store.data_mut().memory = Some(memory);
+        let is_lowered = self.guest.layout == Layout::Lowered;
+        let (page_map, watched) = if is_lowered { PageMap::start(store, instance) } else { None }.unzip();
+        let reservation = store.engine().get_memory_reservation();
+        let (bytes, host) = memory.data_and_store_mut(&mut *store);
+        host.page_map = page_map;
+        host.account.open(bytes, reservation, watched.unwrap_or_default())?;
+        if is_lowered {
+            return PageMap::settle(store, &[]);
+        }
+        let floor = store.data().account.stack_floor();
+        Counter::FrameFloor.find(&mut *store, instance).set(store, Val::I64(floor))
+    }
+
+    /// Takes in what the guest has counted for itself since the last host call. It stops itself at
+    /// a limit by a plain trap, so a limit that this finds passed is the true cause of `result`.
+    fn close_account(&mut self, result: wasmtime::Result<()>) -> wasmtime::Result<()> {
+        let Some(instance) = self.instance else { return result };
+        PageMap::settle(&mut self.store, &[])?;
+        let verdict = if self.guest.layout == Layout::Lowered {
+            self.store.data().account.check()
+        } else {
+            let mark = Counter::StackMark.find(&mut self.store, instance).get(&mut self.store).unwrap_i64();
+            self.store.data_mut().account.stack_grew(mark).map(drop)
+        };
+        match (result, verdict) {
+            (Ok(()), Err(stop)) => Err(stop.into()),
+            // As context, the limit keeps the trap's backtrace.
+            (Err(error), Err(stop)) if error.is::<Trap>() || matches!(error.downcast_ref(), Some(Stop::Exit(_))) => {
+                Err(error.context(stop))
+            }
+            (result, _) => result,
+        }
     }
 
     /// Calls `entry`, with nobody to talk to.
@@ -63,32 +99,34 @@ impl<'a> Run<'a> {
     }
 
     pub fn finish(mut self, result: wasmtime::Result<()>) -> Result<(Outcome, Box<dyn Sink>)> {
+        let result = self.close_account(result);
         let host = self.store.data();
         host.account.pages.release();
+        host.call_stack.release();
         let (budget, memory) = (host.budget, host.account.used());
         let used = match self.instance {
             Some(_) => (budget + 1 - self.store.get_fuel()?).saturating_add(host.account.debt),
             None => 0,
         };
         let measured = self.measure.then(|| calls::finish_measuring(&mut self.store, used));
-        // Left out of what is measured, where the step at the cache's size would pass for a higher complexity.
-        let used = used.saturating_add(host::cost_of_misses(&mut self.store));
         let mut host = self.store.into_data();
         let stderr = std::mem::take(&mut host.stderr.0).into_text();
+        // The meter ends a deep run first, unless its real frames are several times what it reckons.
         // The depth at which wasmtime's own stack ends differs between machines.
         let depends_on_machine = result.as_ref().is_err_and(|error| error.downcast_ref() == Some(&Trap::StackOverflow));
         let ending = match result.map_or_else(|error| trap::ending(error, &host, &stderr), |()| Ok(Ending::Success))? {
             // Growth that was refused is not owed.
             ending @ (Ending::MemoryLimit | Ending::Backstop) => ending,
             _ if used > budget => Ending::TimeLimit,
+            _ if host.has_overslept(used) => Ending::Overslept,
             ending => ending,
         };
         let fuel = used.min(budget);
         let cost = if depends_on_machine || ending == Ending::Backstop {
             Cost::default()
         } else {
-            let nanoseconds = u128::from(fuel) * 1_000_000_000 / u128::from(host.rate);
-            Cost { fuel: Some(fuel), seconds: Some(nanoseconds as f64 / 1e9), memory: Some(memory) }
+            let seconds = host.time_of(fuel).as_nanos() as f64 / 1e9;
+            Cost { fuel: Some(fuel), seconds: Some(seconds), memory: Some(memory) }
         };
         let files = host.files.into_written();
         let outcome = Outcome {

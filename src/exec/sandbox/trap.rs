@@ -14,6 +14,7 @@ pub(super) enum Stop {
     /// With one of the causes that `runtimes/c/src/host.h` numbers.
     Failed(u32),
     StackOverflow,
+    Overslept,
     MemoryLimit,
     OutputLimit,
     Deadlock,
@@ -27,6 +28,7 @@ pub(super) fn ending(error: wasmtime::Error, host: &Host, stderr: &str) -> Resul
     let cause = match (error.downcast_ref(), error.downcast_ref()) {
         (Some(Stop::Exit(status)), _) => return Ok(Ending::of_status(*status, host.explanation.clone())),
         (Some(Stop::MemoryLimit | Stop::Failed(2)), _) => return Ok(Ending::MemoryLimit),
+        (Some(Stop::Overslept), _) => return Ok(Ending::Overslept),
         (Some(Stop::OutputLimit), _) => return Ok(Ending::OutputLimit),
         (Some(Stop::Deadlock), _) => return Ok(Ending::Deadlock),
         (Some(Stop::Backstop), _) => return Ok(Ending::Backstop),
@@ -99,7 +101,7 @@ pub(super) fn culprit(backtrace: &WasmBacktrace) -> Option<String> {
     backtrace.frames().iter().filter_map(|frame| frame.func_name()).find_map(|name| {
         let name = name.replace("(anonymous namespace)::", "");
         let name = name.split('(').next().unwrap_or_default();
-        if ["__original_main", "__main_argc_argv", "__main_void"].contains(&name) {
+        if ["__original_main", "__main_argc_argv", "__main_void", "__fuelrun_main"].contains(&name) {
             return Some("main".into());
         }
         // A template's name comes after its return type, and before its arguments.

@@ -90,7 +90,7 @@ struct Stop {
 
 fn stop(party: Party, n: u64, outcome: &crate::exec::Outcome) -> Stop {
     let who = ["the generator", "the solution"][party as usize];
-    let is_budget = matches!(outcome.ending, Ending::TimeLimit | Ending::MemoryLimit | Ending::OutputLimit);
+    let is_budget = outcome.ending.is_limit();
     let reason = match is_budget {
         true => format!("{who} reached its budget at n = {n}"),
         false => format!("{who} failed at n = {n}: {}", describe(outcome)),

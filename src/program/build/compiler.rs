@@ -22,7 +22,7 @@ pub const TARGET_FLAGS: &str =
 /// The stack's size is `sandbox::STACK_SIZE`. The initial heap spares small runs any growth.
 /// No function may have the address of `SIG_IGN` or `SIG_HOLD`.
 pub const LINK_FLAGS: &str = "-mwasm64 --fatal-warnings --stack-first -z stack-size=536870912 --max-memory=4294967296 \
-    --initial-heap=196608 --table-base=3 --strip-debug --export=__fuelrun_heap";
+    --initial-heap=196608 --table-base=3 --strip-debug --export=__fuelrun_heap --export=__heap_base";
 
 /// The linker's arguments for the C runtime that lies in `folder`.
 pub(super) fn c_libraries(folder: &Path) -> [OsString; 5] {

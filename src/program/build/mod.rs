@@ -160,7 +160,7 @@ impl Builder {
         let (identity, rate) = (self.identity(language, sources)?, sandbox.rate);
         // `runtimes` are those that the compiler reads, the language's own first.
         let guest = |runtimes: &[Runtime], compile: &dyn Fn() -> Built<Vec<u8>>| {
-            let layout = if runtimes.is_empty() { Layout::Opaque } else { Layout::Lowered };
+            let layout = if sandbox.toolchain == Toolchain::Go { Layout::Go } else { Layout::Lowered };
             let key = format!("{identity} {:?}", runtimes.first().map(|runtime| runtime.id()));
             let module = self.module(&key, || self.finish(self.confirmed(runtimes, compile)?, layout))?;
             self.link(&module, layout, rate)
@@ -227,7 +227,8 @@ impl Builder {
     fn finish(&self, wasm: Vec<u8>, layout: Layout) -> Built<Vec<u8>> {
         rewrite::check_limits(&wasm)?;
         match layout {
-            Layout::Opaque => Ok(rewrite::meter(&wasm)?),
+            Layout::Opaque => Ok(rewrite::meter(&wasm, rewrite::Role::Program)?),
+            Layout::Go => Ok(rewrite::meter(&wasm, rewrite::Role::Go)?),
             Layout::Lowered => {
                 rewrite::snapshot(self.sandbox()?, &rewrite::lower(&wasm, rewrite::Role::Program)?, None)
                     .map_err(Failure::blaming_program)

@@ -7,15 +7,19 @@ use wasmtime_wasi::p1::types::Errno;
 
 use super::{Answer, Call, WASI, define_calls};
 use crate::exec::Input;
+use crate::exec::sandbox::Layout;
 use crate::exec::sandbox::files::{self, Node};
 use crate::exec::sandbox::host::Host;
 use crate::exec::sandbox::meter::SYSTEM_CALL;
 use crate::exec::sandbox::pipe::Pipe;
 
 const MOST_OPEN: usize = 256;
+/// The descriptor at which a module that was built elsewhere finds the root open.
 const ROOT: u32 = 3;
-pub(super) const KIND_FOLDER: u64 = 3;
-pub(super) const KIND_FILE: u64 = 4;
+/// Above those of a guest's own files, and below those made from paths.
+const STDIN_INODE: u64 = 1 << 61;
+const KIND_FOLDER: u64 = 3;
+const KIND_FILE: u64 = 4;
 pub(super) const RIGHT_READ: u64 = 1 << 1;
 pub(super) const RIGHT_WRITE: u64 = 1 << 6;
 
@@ -38,12 +42,12 @@ pub(super) enum Target {
 impl Target {
     /// WASI's `filestat`. Times are all zero, and a stream's kind is unknown, as a pipe's is.
     pub fn status(&self) -> [u64; 8] {
-        let (kind, size) = match self {
-            Self::File(node) => (KIND_FILE, node.lock().unwrap().bytes().len() as u64),
-            Self::Folder(_) => (KIND_FOLDER, 0),
-            _ => (0, 0),
+        let (inode, kind, size) = match self {
+            Self::File(node) => (node.inode, KIND_FILE, node.content().bytes().len() as u64),
+            Self::Folder(path) => (files::inode_of_path(path), KIND_FOLDER, 0),
+            _ => (0, 0, 0),
         };
-        [0, 0, kind, 1, size, 0, 0, 0]
+        [0, inode, kind, 1, size, 0, 0, 0]
     }
 }
 
@@ -64,19 +68,15 @@ pub(super) fn opened(target: Target, rights: u64, append: bool) -> Shared {
 pub struct Descriptors(Vec<Option<Shared>>);
 
 impl Descriptors {
-    pub fn new(stdin: Stdin) -> Self {
+    pub fn new(stdin: Stdin, layout: Layout) -> Self {
         let stdin = match stdin {
-            Stdin::Given(Input::Bytes(bytes)) => Target::File(files::shared(bytes)),
+            Stdin::Given(Input::Bytes(bytes)) => Target::File(Node::new(STDIN_INODE, bytes)),
             Stdin::Given(Input::Stream(file)) => Target::Stream(file),
             Stdin::Pipe(pipe) => Target::Pipe(pipe),
         };
-        let standard = [
-            (stdin, RIGHT_READ),
-            (Target::Stdout, RIGHT_WRITE),
-            (Target::Stderr, RIGHT_WRITE),
-            (Target::Folder(String::new()), 0),
-        ];
-        Self(standard.map(|(target, rights)| Some(opened(target, rights, false))).into())
+        let standard = [(stdin, RIGHT_READ), (Target::Stdout, RIGHT_WRITE), (Target::Stderr, RIGHT_WRITE)];
+        let root = (layout != Layout::Lowered).then_some((Target::Folder(String::new()), 0));
+        Self(standard.into_iter().chain(root).map(|(target, rights)| Some(opened(target, rights, false))).collect())
     }
 
     pub(super) fn get(&self, fd: u32) -> Answer<Shared> {
@@ -134,7 +134,7 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             let open = call.host.descriptors.get(fd)?;
             let open = open.lock().unwrap();
             let (Target::File(node), 1..) = (&open.target, open.rights & RIGHT_WRITE) else { return Err(Errno::Inval.into()) };
-            call.host.files.resize(&mut node.lock().unwrap(), size)?;
+            call.host.files.resize(&mut node.content(), size)?;
             call.moved(size as usize);
             Ok(())
         }

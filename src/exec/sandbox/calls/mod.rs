@@ -10,6 +10,8 @@ mod process;
 mod streams;
 mod time;
 
+use std::ops::Range;
+
 use wasmtime::{Caller, Engine, Linker, Trap};
 use wasmtime_wasi::p1::types::Errno;
 
@@ -18,6 +20,7 @@ pub(super) use own::{Region, finish_measuring, start_measuring};
 
 use super::host::{CHECK_INTERVAL, Host};
 use super::meter;
+use super::page_map::PageMap;
 use super::trap::Stop;
 
 const WASI: &str = "wasi_snapshot_preview1";
@@ -53,11 +56,26 @@ impl From<Stop> for Fault {
 type Answer<T = ()> = Result<T, Fault>;
 
 /// A guest's memory, in which a bad address is an errno.
-struct View<'a>(&'a mut [u8]);
+struct View<'a> {
+    memory: &'a mut [u8],
+    /// The addresses that the host has written to, kept only if the guest's static pages are watched.
+    written: Option<Vec<Range<u64>>>,
+}
 
-impl View<'_> {
+impl<'a> View<'a> {
+    fn new(memory: &'a mut [u8]) -> Self {
+        Self { memory, written: None }
+    }
+
+    /// Whoever writes to the result must call [`Self::wrote`].
     fn bytes(&mut self, at: u32, size: u32) -> Answer<&mut [u8]> {
-        Ok(self.0.get_mut(at as usize..at as usize + size as usize).ok_or(Errno::Fault)?)
+        Ok(self.memory.get_mut(at as usize..at as usize + size as usize).ok_or(Errno::Fault)?)
+    }
+
+    fn wrote(&mut self, at: u32, size: usize) {
+        if let Some(written) = &mut self.written {
+            written.push(u64::from(at)..u64::from(at) + size as u64);
+        }
     }
 
     fn get<const N: usize>(&mut self, at: u32) -> Answer<[u8; N]> {
@@ -69,6 +87,7 @@ impl View<'_> {
 
     fn put(&mut self, at: u32, bytes: &[u8]) -> Answer {
         self.bytes(at, bytes.len() as u32)?.copy_from_slice(bytes);
+        self.wrote(at, bytes.len());
         Ok(())
     }
 
@@ -79,6 +98,7 @@ impl View<'_> {
     fn put_words(&mut self, at: u32, words: &[u64]) -> Answer {
         let place = self.bytes(at, 8 * words.len() as u32)?.chunks_exact_mut(8);
         place.zip(words).for_each(|(bytes, word)| bytes.copy_from_slice(&word.to_le_bytes()));
+        self.wrote(at, 8 * words.len());
         Ok(())
     }
 }
@@ -105,9 +125,16 @@ fn metered<T>(caller: &mut Caller<'_, Host>, cost: u64, work: impl FnOnce(&mut C
     let memory = caller.data().memory.expect("set before the guest starts");
     let (memory, host) = memory.data_and_store_mut(&mut *caller);
     let used = host.budget + 1 - left;
-    let mut call = Call { host, memory: View(memory), used, cost };
+    host.call_stack.note_depth();
+    let memory = View { memory, written: host.page_map.map(|_| Vec::new()) };
+    let mut call = Call { host, memory, used, cost };
     let answer = work(&mut call);
-    let cost = call.cost + std::mem::take(&mut host.account.debt);
+    let Call { cost, memory: View { written, .. }, .. } = call;
+    if let Some(written) = written {
+        PageMap::settle(&mut *caller, &written)?;
+    }
+    let host = caller.data_mut();
+    let cost = cost + std::mem::take(&mut host.account.debt);
     // Setting the fuel restarts the count to the next pause, so a guest that keeps calling never pauses.
     if used >= host.next_check {
         host.next_check = used + CHECK_INTERVAL;
@@ -120,7 +147,8 @@ fn metered<T>(caller: &mut Caller<'_, Host>, cost: u64, work: impl FnOnce(&mut C
 /// A metered call that returns an errno.
 fn answer(caller: &mut Caller<'_, Host>, cost: u64, work: impl FnOnce(&mut Call) -> Answer) -> wasmtime::Result<i32> {
     match metered(caller, cost, work)? {
-        Ok(()) => Ok(0),
+        // What the call wrote may have taken the static data past the limit.
+        Ok(()) => Ok(caller.data().account.check().map(|()| 0)?),
         Err(Fault::Errno(errno)) => Ok(u16::from(errno).into()),
         Err(Fault::Stop(stop)) => Err(stop),
     }

@@ -1,11 +1,12 @@
 //! fuelrun's own calls, which `runtimes/c/src/host.h` declares.
 
-use wasmtime::{Caller, Instance, Linker, Store, WasmBacktrace};
+use wasmtime::{AsContextMut, Caller, Global, Instance, Linker, Store, WasmBacktrace};
 
 use super::{View, metered};
 use crate::exec::sandbox::host::Host;
 use crate::exec::sandbox::memory::NULL_GUARD;
 use crate::exec::sandbox::meter::{QUICK_CALL, THROW};
+use crate::exec::sandbox::rewrite::counters::Counter;
 use crate::exec::sandbox::trap::{self, Stop};
 use crate::exec::{Draw, Draws, Measured};
 
@@ -18,15 +19,25 @@ const MOST_DRAWS: usize = 1 << 20;
 pub struct Region {
     /// Where the guest's allocator counts its live and peak bytes.
     counters: Option<u32>,
+    /// The guest's count of the fuel that its cache misses took, and what that was when last read.
+    miss_counter: Option<Global>,
+    miss_fuel: u64,
     depth: u32,
     /// Fuel, live bytes and stack at the region's start.
     start: (u64, u64, u64),
     total: Measured,
 }
 
-/// Memory grows only past some size, a step that would pass for a higher complexity.
+/// Memory grows, and the cache misses, only past some size: steps that would pass for a higher complexity.
 fn without_growth(host: &Host, used: u64) -> u64 {
-    used.saturating_sub(host.account.growth)
+    used.saturating_sub(host.account.growth).saturating_sub(host.region.miss_fuel)
+}
+
+fn read_miss_fuel(mut store: impl AsContextMut<Data = Host>) {
+    if let Some(counter) = store.as_context().data().region.miss_counter {
+        let fuel = counter.get(&mut store).unwrap_i64();
+        store.as_context_mut().data_mut().region.miss_fuel = fuel as u64;
+    }
 }
 
 fn enter(host: &mut Host, memory: &mut View, used: u64) {
@@ -35,15 +46,14 @@ fn enter(host: &mut Host, memory: &mut View, used: u64) {
         memory.put(at.checked_add(8)?, &live).ok()?;
         Some(u64::from_le_bytes(live))
     });
-    host.region.start =
-        (without_growth(host, used), live.unwrap_or(host.account.used() - host.account.stack), host.account.stack);
+    host.region.start = (without_growth(host, used), live.unwrap_or(host.account.without_stack()), host.account.stack);
 }
 
 fn leave(host: &mut Host, memory: &mut View, used: u64) {
     let used = without_growth(host, used);
     let peak = host.region.counters.and_then(|at| memory.get(at.checked_add(8)?).ok()).map(u64::from_le_bytes);
     let Region { start: (fuel, live, stack), total, .. } = &mut host.region;
-    let heap = peak.unwrap_or(host.account.used() - host.account.stack).saturating_sub(*live);
+    let heap = peak.unwrap_or(host.account.without_stack()).saturating_sub(*live);
     total.fuel += used.saturating_sub(*fuel);
     total.bytes = total.bytes.max(heap.saturating_add(host.account.stack - *stack));
 }
@@ -51,17 +61,19 @@ fn leave(host: &mut Host, memory: &mut View, used: u64) {
 pub fn start_measuring(store: &mut Store<Host>, instance: Instance) {
     let address = instance.get_global(&mut *store, "__fuelrun_heap").and_then(|global| global.get(&mut *store).i64());
     store.data_mut().region.counters = address.map(|address| (address as u64).wrapping_sub(NULL_GUARD) as u32);
+    store.data_mut().region.miss_counter = Some(Counter::MissFuel.find(&mut *store, instance));
     if let Some(memory) = store.data().memory {
         let (memory, host) = memory.data_and_store_mut(store);
-        enter(host, &mut View(memory), 0);
+        enter(host, &mut View::new(memory), 0);
     }
 }
 
 pub fn finish_measuring(store: &mut Store<Host>, used: u64) -> Measured {
+    read_miss_fuel(&mut *store);
     let Host { memory, region, .. } = store.data();
     if let Some(memory) = memory.filter(|_| !region.total.marked || region.depth > 0) {
         let (memory, host) = memory.data_and_store_mut(&mut *store);
-        leave(host, &mut View(memory), used);
+        leave(host, &mut View::new(memory), used);
     }
     store.data().region.total
 }
@@ -99,12 +111,16 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             })
         })?
         .func_wrap("fuelrun", "stack_grew", |mut guest: Guest, pointer: i64| -> wasmtime::Result<i64> {
-            Ok(metered(&mut guest, QUICK_CALL, |call| call.host.account.stack_grew(pointer))??)
+            let mark = metered(&mut guest, QUICK_CALL, |call| call.host.account.stack_grew(pointer))??;
+            // The call has also taken in the static pages that the guest had counted.
+            guest.data().account.check()?;
+            Ok(mark)
         })?
         .func_wrap("fuelrun", "draw", |mut guest: Guest, most: u64, drawn: u64| {
             metered(&mut guest, QUICK_CALL / 10, |call| draw(call.host, most, drawn))
         })?
         .func_wrap("fuelrun", "region", |mut guest: Guest, inside: u32| {
+            read_miss_fuel(&mut guest);
             metered(&mut guest, QUICK_CALL, |call| {
                 let before = call.host.region.depth;
                 call.host.region.depth = if inside != 0 { before.saturating_add(1) } else { before.saturating_sub(1) };

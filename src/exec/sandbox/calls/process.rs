@@ -33,6 +33,7 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
         sched_yield(_call) { Ok(()) }
         random_get(call, out: u32, size: u32) {
             call.host.entropy().fill_bytes(call.memory.bytes(out, size)?);
+            call.memory.wrote(out, size as usize);
             call.cost += u64::from(size) * BYTE_DRAWN;
             Ok(())
         }

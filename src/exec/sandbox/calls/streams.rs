@@ -47,9 +47,13 @@ fn transfer(
             continue;
         }
         let moved = step(call.host, &mut open, buffer, &mut call.cost)?;
+        let is_short = moved < buffer.len();
+        if right == RIGHT_READ {
+            call.memory.wrote(piece as u32, moved);
+        }
         total += moved;
         // A second read of a stream could wait although something has arrived.
-        if moved < buffer.len() || matches!(open.target, Target::Stream(_)) || total >= 1 << 30 {
+        if is_short || matches!(open.target, Target::Stream(_)) || total >= 1 << 30 {
             call.host.saw_end_of_input |= fd == 0 && total == 0;
             break;
         }
@@ -64,7 +68,7 @@ fn transfer(
 fn read(host: &mut Host, open: &mut Open, buffer: &mut [u8], cost: &mut u64) -> Answer<usize> {
     let count = match &mut open.target {
         Target::File(node) => {
-            node.lock().unwrap().bytes().get(open.position as usize..).unwrap_or_default().read(buffer).unwrap_or(0)
+            node.content().bytes().get(open.position as usize..).unwrap_or_default().read(buffer).unwrap_or(0)
         }
         Target::Pipe(pipe) => pipe.state().read(buffer),
         Target::Stream(file) => {
@@ -96,7 +100,7 @@ fn write(host: &mut Host, open: &mut Open, bytes: &mut [u8], cost: &mut u64) -> 
             None => host.stderr.write(bytes),
         },
         Target::File(node) => {
-            let mut content = node.lock().unwrap();
+            let mut content = node.content();
             let size = content.bytes().len() as u64;
             let start = if open.append { size } else { open.position };
             open.position = start + bytes.len() as u64;

@@ -7,6 +7,7 @@
 use wasmparser::{BlockType, Operator};
 
 use super::kind::{Kind, Traits};
+use super::loops;
 
 /// What a miss counts as: one that others can overlap, one that the next waits for, and one whose
 /// pointer is then followed.
@@ -33,6 +34,8 @@ pub(super) struct Step<'a> {
     pub spins: bool,
     /// It costs nothing: it was added here, or is part of a processor's addressing mode.
     pub is_free: bool,
+    /// A store that could be the first to a page of static data.
+    pub may_touch_new_page: bool,
 }
 
 /// One of the two ways out of a `br_if`.
@@ -69,6 +72,7 @@ impl<'a> Step<'a> {
             spins: false,
             nan_is_seen: false,
             is_free: false,
+            may_touch_new_page: false,
         }
     }
 }
@@ -119,18 +123,15 @@ struct Value {
 
 /// Marks the steps of the function with this index.
 pub(super) fn analyse(steps: &mut [Step], index: u32, locals: usize) {
-    let mut flow = Flow { assignments: vec![Vec::new(); locals], ends: vec![0; steps.len()], ..Flow::default() };
-    let mut open = Vec::new();
+    let ends = loops::block_ends(steps);
+    let loop_ends = loops::loop_ends(steps, &ends);
+    let mut flow = Flow { assignments: vec![Vec::new(); locals], ends, loop_ends, ..Flow::default() };
     for (at, step) in steps.iter().enumerate() {
         match step.operator {
             Operator::LocalSet { local_index } | Operator::LocalTee { local_index } => {
                 flow.assignments[local_index as usize].push((at, Value::default()));
             }
-            Operator::Block { .. } | Operator::Loop { .. } | Operator::If { .. } | Operator::TryTable { .. } => {
-                open.push(at)
-            }
             Operator::Call { function_index } => flow.is_recursive |= function_index == index,
-            Operator::End => open.pop().into_iter().for_each(|start| flow.ends[start] = at),
             _ => {}
         }
     }
@@ -147,7 +148,9 @@ struct Flow {
     assignments: Vec<Vec<(usize, Value)>>,
     /// For each step that opens a block, the one that closes it.
     ends: Vec<usize>,
-    /// The steps that opened the blocks around the current one, and those of them that are loops.
+    /// For each step at which a loop starts, its last one.
+    loop_ends: Vec<usize>,
+    /// The steps at which the blocks, and the loops, around the current one start.
     blocks: Vec<usize>,
     loops: Vec<usize>,
     /// Only the top of the operand stack: it is forgotten at each call and block.
@@ -188,7 +191,7 @@ impl Flow {
         let is_set_since = |start: usize, place| last_before(place).filter(|(set, _)| *set > start);
         if let Some(&start) = self.loops.last()
             && is_set_since(start, at).is_none()
-            && let Some((set, carried)) = is_set_since(start, self.ends[start])
+            && let Some((set, carried)) = is_set_since(start, self.loop_ends[start])
         {
             let (History { jumps, loaded, .. }, head) = (carried.history, start + 2);
             let if_since = |place: usize| if place >= head { head } else { 0 };
@@ -221,10 +224,9 @@ impl Flow {
         }
         let Some((operands, results)) = arity.filter(|_| !kind.ends_straight_line()) else {
             self.stack.clear();
-            match steps[at].operator {
-                Loop { .. } => self.loops.push(at),
-                End => _ = self.loops.pop_if(|start| self.ends[*start] == at),
-                _ => {}
+            while self.loops.pop_if(|start| self.loop_ends[*start] <= at).is_some() {}
+            if self.loop_ends[at] > 0 {
+                self.loops.push(at);
             }
             return;
         };

@@ -3,7 +3,7 @@
 
 use wasmparser::{FunctionBody, Operator, ValType};
 
-use super::Functions;
+use super::Outline;
 use super::kind::Traits;
 
 const PARAMETERS: u32 = 5;
@@ -18,9 +18,10 @@ pub(super) struct Helper<'a> {
 }
 
 impl<'a> Helper<'a> {
-    pub fn find(functions: &Functions<'a>) -> Option<Self> {
-        (functions.imported..).zip(&functions.defined).find_map(|(index, (parameters, body))| {
-            let fits = parameters[..] == [ValType::I64; PARAMETERS as usize] && body.as_bytes().len() <= MOST_BYTES;
+    pub fn find(outline: &Outline<'a>) -> Option<Self> {
+        (outline.imported..).zip(&outline.defined).find_map(|(index, function)| {
+            let (parameters, body) = (function.signature.params(), &function.body);
+            let fits = parameters == [ValType::I64; PARAMETERS as usize] && body.as_bytes().len() <= MOST_BYTES;
             Some(Self { index, operators: fits.then(|| straight_line(body))?? })
         })
     }

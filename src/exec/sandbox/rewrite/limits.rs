@@ -4,7 +4,7 @@
 
 use wasmparser::{Operator, Parser, Payload};
 
-use super::{Functions, Rewritten, Unusable};
+use super::{Outline, Rewritten, Unusable};
 use crate::exec::sandbox::engine::LARGEST_TABLE;
 
 const LARGEST_MODULE: usize = 64 << 20;
@@ -23,12 +23,20 @@ pub fn check_limits(wasm: &[u8]) -> Rewritten<()> {
             Err(Unusable(format!("the module is too large: {count} {what}, and the limit is {limit}")))
         }
     };
-    at_most(wasm.len(), LARGEST_MODULE, "bytes")?;
     if Parser::is_component(wasm) {
         return Err(Unusable("it is a component; build it as a WASI preview 1 command".into()));
     }
+    let mut size = wasm.len();
     for payload in Parser::new(0).parse_all(wasm) {
         match payload? {
+            // An array with one element set, such as `int a[30000000] = {1}`, is nearly all zeros.
+            Payload::DataSection(segments) => {
+                for segment in segments {
+                    let bytes = segment?.data;
+                    size -=
+                        bytes.len() - super::data::non_zero_parts(bytes).iter().map(|part| part.len()).sum::<usize>();
+                }
+            }
             Payload::StartSection { .. } => {
                 return Err(Unusable("it has a start section; build it as a WASI preview 1 command".into()));
             }
@@ -45,10 +53,11 @@ pub fn check_limits(wasm: &[u8]) -> Rewritten<()> {
             _ => {}
         }
     }
+    at_most(size, LARGEST_MODULE, "bytes")?;
     let mut tangle = 0;
-    for (parameters, body) in Functions::read(wasm)?.defined {
+    for super::Function { signature, body, .. } in Outline::read(wasm)?.defined {
         at_most(body.as_bytes().len(), LARGEST_FUNCTION, "bytes in one function")?;
-        let mut locals = parameters.len() as u64;
+        let mut locals = signature.params().len() as u64;
         for group in body.get_locals_reader()? {
             locals += u64::from(group?.0);
         }

@@ -1,25 +1,33 @@
 //! What is done to a module before it is compiled.
 
+mod adapters;
 mod body;
 mod cache_model;
+pub(super) mod counters;
+mod data;
 mod flow;
+mod frames;
 mod inline;
 mod kind;
 mod limits;
+mod loops;
 mod lower;
 mod nan;
+mod outline;
 mod price;
 mod snapshot;
+mod static_pages;
 mod unroll;
 
-use std::sync::Arc;
+use wasm_encoder::reencode::{self, Reencode, RoundtripReencoder};
+use wasm_encoder::{ExportSection, GlobalSection, MemorySection, RawSection, TagSection, TypeSection};
+use wasmparser::{MemArg, Operator, Parser, Payload};
 
-use wasm_encoder::{RawSection, reencode};
-use wasmparser::{Parser, Payload};
-
-pub(super) use cache_model::MISSES;
+pub use adapters::{adapt_signatures, has_mismatched_calls};
+use counters::Counters;
 pub use limits::check_limits;
-pub use lower::{Role, lower};
+use lower::Lowering;
+use outline::{Function, Outline};
 pub use snapshot::snapshot;
 
 /// Why a module cannot be used.
@@ -41,14 +49,127 @@ impl From<reencode::Error> for Unusable {
 
 type Rewritten<T = Vec<u8>> = Result<T, Unusable>;
 
+/// WebAssembly's page.
+const PAGE: u64 = 1 << 16;
+
+/// What a module is, which decides what is worth watching in it and what that costs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A compiled program.
+    Program,
+    /// An interpreter. Its branches on data are mostly checks of types, and it always links the timers.
+    Interpreter,
+    /// A program in Go, whose rate differs from the other compiled languages'.
+    Go,
+}
+
 /// Meters a module that was built elsewhere.
-pub fn meter(wasm: &[u8]) -> Rewritten {
-    let functions = Functions::read_valid(wasm)?;
-    rebuild(wasm, |payload, module| match payload {
-        Payload::CodeSectionStart { .. } => body::write_code(module, &functions, None).map(|()| true),
-        Payload::CustomSection(section) => Ok(section.name() != "name"),
-        _ => Ok(false),
+pub fn meter(wasm: &[u8], role: Role) -> Rewritten {
+    let outline = Outline::read_valid(wasm)?;
+    instrument(wasm, &outline, role, None)
+}
+
+/// Meters and lowers a module that was linked against the C runtime.
+pub fn lower(wasm: &[u8], role: Role) -> Rewritten {
+    let outline = Outline::read_valid(wasm)?;
+    instrument(wasm, &outline, role, Some(&Lowering::new(&outline, role)?))
+}
+
+fn instrument(wasm: &[u8], outline: &Outline, role: Role, lowering: Option<&Lowering>) -> Rewritten {
+    if let Some(export) = outline.exports.iter().find(|export| counters::is_reserved(export.name)) {
+        return Err(Unusable(format!("it exports `{}`, which is a name of the sandbox's own", export.name)));
+    }
+    let needs_private_memory = lowering.is_none_or(Lowering::watches_static_pages);
+    let counters = Counters {
+        first_global: outline.globals.len() as u32,
+        private_memory: needs_private_memory.then_some(outline.memories.len() as u32),
+    };
+    // These sections are held back and written together, since a module may lack one that is added to.
+    let mut held = Some(Definitions::default());
+    rebuild(wasm, |payload, module| {
+        if let Some(definitions) = &mut held
+            && definitions.take(payload)?
+        {
+            return Ok(true);
+        }
+        if let Some(definitions) = held.take_if(|_| follows_exports(payload)) {
+            definitions.write(module, &counters, lowering);
+        }
+        match (payload, lowering) {
+            (Payload::TypeSection(_), _) => _ = module.section(&with_result_types(outline)?),
+            (Payload::CodeSectionStart { .. }, _) => body::write_code(module, outline, role, counters, lowering)?,
+            (Payload::DataSection(section), Some(_)) => _ = module.section(&lower::data_section(section)?),
+            (Payload::CustomSection(section), _) => return Ok(section.name() != "name"),
+            // Lowering splits segments, and nothing in a linked module needs their count.
+            (Payload::DataCountSection { .. }, Some(_)) => {}
+            _ => return Ok(false),
+        }
+        Ok(true)
     })
+}
+
+fn follows_exports(payload: &Payload) -> bool {
+    matches!(
+        payload,
+        Payload::StartSection { .. }
+            | Payload::ElementSection(_)
+            | Payload::DataCountSection { .. }
+            | Payload::CodeSectionStart { .. }
+            | Payload::DataSection(_)
+            | Payload::End(_)
+    )
+}
+
+/// The sections from a module's memories to its exports.
+#[derive(Default)]
+struct Definitions {
+    memories: MemorySection,
+    tags: TagSection,
+    globals: GlobalSection,
+    exports: ExportSection,
+}
+
+impl Definitions {
+    /// Returns whether the payload is one of these sections.
+    fn take(&mut self, payload: &Payload) -> Rewritten<bool> {
+        let mut copier = RoundtripReencoder;
+        match payload {
+            Payload::MemorySection(section) => copier.parse_memory_section(&mut self.memories, section.clone())?,
+            Payload::TagSection(section) => copier.parse_tag_section(&mut self.tags, section.clone())?,
+            Payload::GlobalSection(section) => copier.parse_global_section(&mut self.globals, section.clone())?,
+            Payload::ExportSection(section) => copier.parse_export_section(&mut self.exports, section.clone())?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    fn write(mut self, module: &mut wasm_encoder::Module, counters: &Counters, lowering: Option<&Lowering>) {
+        match lowering {
+            Some(lowering) => self.memories = lower::memory_section(lowering.pages, counters.private_memory.is_some()),
+            None => _ = self.memories.memory(counters::private_memory_type()),
+        }
+        counters.add_globals(&mut self.globals);
+        counters.add_exports(&mut self.exports);
+        module.section(&self.memories);
+        if !self.tags.is_empty() {
+            module.section(&self.tags);
+        }
+        module.section(&self.globals).section(&self.exports);
+    }
+}
+
+/// A module's types, followed by each one's results alone, which a block around a function's code needs.
+fn with_result_types(outline: &Outline) -> Rewritten<TypeSection> {
+    let mut types = TypeSection::new();
+    let signatures = outline.types.iter().map(|signature| RoundtripReencoder.func_type(signature.clone()));
+    let signatures = signatures.collect::<Result<Vec<_>, _>>()?;
+    for signature in &signatures {
+        types.ty().func_type(signature);
+    }
+    for signature in &signatures {
+        types.ty().function([], signature.results().iter().copied());
+    }
+    Ok(types)
 }
 
 /// Copies a module section by section. `replace` returns whether it has dealt with one itself.
@@ -69,100 +190,25 @@ fn rebuild<'a>(
     Ok(module.finish())
 }
 
-/// A module's functions, as the rewrites need them.
-#[derive(Default)]
-struct Functions<'a> {
-    imported: u32,
-    /// The parameters and the body of each function that the module defines.
-    defined: Vec<(Arc<[wasmparser::ValType]>, wasmparser::FunctionBody<'a>)>,
-    exported: Vec<(&'a str, u32)>,
-}
-
-impl<'a> Functions<'a> {
-    /// A module is validated before its code is rewritten, so it cannot name the locals and globals that are added.
-    fn read_valid(wasm: &'a [u8]) -> Rewritten<Self> {
-        wasmparser::Validator::new_with_features(super::engine::FEATURES).validate_all(wasm)?;
-        Self::read(wasm)
+/// The alignment and the constant offset of a load or a store.
+fn memory_argument(operator: &Operator) -> Option<MemArg> {
+    let mut found = None;
+    macro_rules! field {
+        (memarg $value:ident) => {
+            found = Some(*$value)
+        };
+        ($other:ident $value:ident) => {
+            _ = $value
+        };
     }
-
-    fn read(wasm: &'a [u8]) -> Rewritten<Self> {
-        let (mut functions, mut types, mut signatures) = (Self::default(), Vec::new(), Vec::new());
-        for payload in Parser::new(0).parse_all(wasm) {
-            match payload? {
-                Payload::TypeSection(section) => {
-                    for signature in section.into_iter_err_on_gc_types() {
-                        types.push(Arc::from(signature?.params()));
-                    }
-                }
-                Payload::ImportSection(section) => {
-                    for import in section.into_imports() {
-                        functions.imported += u32::from(matches!(import?.ty, wasmparser::TypeRef::Func(_)));
-                    }
-                }
-                Payload::FunctionSection(section) => signatures = section.into_iter().collect::<Result<_, _>>()?,
-                Payload::ExportSection(section) => {
-                    for export in section {
-                        let export = export?;
-                        if export.kind == wasmparser::ExternalKind::Func {
-                            functions.exported.push((export.name, export.index));
-                        }
-                    }
-                }
-                Payload::CodeSectionEntry(body) => {
-                    let parameters =
-                        signatures.get(functions.defined.len()).and_then(|index| types.get(*index as usize));
-                    functions
-                        .defined
-                        .push((parameters.cloned().ok_or_else(|| Unusable("a function has no type".into()))?, body));
-                }
+    macro_rules! by_field_name {
+        ($(@$proposal:ident $name:ident $({ $($field:ident: $kind:ty),* })? => $visit:ident ($($arity:tt)*))*) => {
+            match operator {
+                $(Operator::$name $({ $($field),* })? => { $($(field!($field $field);)*)? })*
                 _ => {}
             }
-        }
-        Ok(functions)
-    }
-
-    fn export(&self, wanted: &str) -> Rewritten<u32> {
-        let found = self.exported.iter().find(|(name, _)| *name == wanted);
-        found.map(|(_, index)| *index).ok_or_else(|| Unusable(format!("it does not export `{wanted}`")))
-    }
-}
-
-/// Copies a data section, with each segment moved by `distance`.
-fn move_data(section: &wasmparser::DataSectionReader, distance: i64) -> Rewritten<wasm_encoder::DataSection> {
-    use wasmparser::{DataKind, Operator};
-    let mut moved = wasm_encoder::DataSection::new();
-    for segment in section.clone() {
-        let segment = segment?;
-        let DataKind::Active { offset_expr, .. } = segment.kind else {
-            moved.passive(segment.data.iter().copied());
-            continue;
         };
-        let offset = match offset_expr.get_operators_reader().read()? {
-            Operator::I32Const { value } => i64::from(value as u32),
-            Operator::I64Const { value } => value,
-            _ => return Err(Unusable("its data has no fixed address".into())),
-        };
-        moved.active(
-            0,
-            &wasm_encoder::ConstExpr::i32_const(offset.wrapping_add(distance) as i32),
-            segment.data.iter().copied(),
-        );
     }
-    Ok(moved)
-}
-
-const PAGE: u64 = 1 << 16;
-
-/// A lowered module's one memory.
-fn memory_section(pages: u64) -> wasm_encoder::MemorySection {
-    let maximum = Some(((1 << 32) - super::memory::NULL_GUARD) / PAGE);
-    let mut section = wasm_encoder::MemorySection::new();
-    section.memory(wasm_encoder::MemoryType {
-        minimum: pages,
-        maximum,
-        memory64: false,
-        shared: false,
-        page_size_log2: None,
-    });
-    section
+    wasmparser::for_each_operator!(by_field_name);
+    found
 }

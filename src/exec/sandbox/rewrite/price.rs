@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use wasmparser::Operator::{I32DivS, I32DivU, I32RemS, I32RemU};
 
-use super::Functions;
 use super::flow::{Step, Wait, Way};
 use super::kind::Kind;
-use super::lower::Role;
-use crate::exec::sandbox::meter::PRICES;
+use super::{Outline, Role};
+use crate::exec::sandbox::meter::{GO_MISS, MISS, PRICES};
 
 pub(super) fn of(step: &Step, role: Role) -> u32 {
     match (step.traits.kind, step.waits_for) {
@@ -31,7 +30,7 @@ pub(super) fn of(step: &Step, role: Role) -> u32 {
         (Kind::Select, Wait::Nothing) => PRICES.select,
         (Kind::Select, _) => PRICES.select_on_data,
         // It never ends, and at its true price would take many times the limit to be stopped.
-        (Kind::Jump, _) if step.spins && role == Role::Program => PRICES.bulk,
+        (Kind::Jump, _) if step.spins && role != Role::Interpreter => PRICES.bulk,
         (Kind::Jump, _) => PRICES.jump,
         (Kind::Branch, _) if role == Role::Interpreter => PRICES.branch_in_interpreter,
         (Kind::Branch, Wait::Memory) if step.surprise.is_some() => PRICES.one_sided_branch_on_memory,
@@ -45,6 +44,11 @@ pub(super) fn of(step: &Step, role: Role) -> u32 {
     }
 }
 
+/// What a load costs besides, when it misses the cache.
+pub(super) fn of_miss(step: &Step, role: Role) -> u32 {
+    u32::from(step.miss_weight) * if role == Role::Go { GO_MISS } else { MISS }
+}
+
 /// What a branch costs besides, when it goes its rarer way.
 pub(super) fn of_surprise(step: &Step) -> u32 {
     match (step.surprise, step.waits_for) {
@@ -55,7 +59,7 @@ pub(super) fn of_surprise(step: &Step) -> u32 {
 }
 
 /// The routines of `runtimes/c/src/quad.c`, each with the price of the instruction that it stands for.
-pub(super) fn flat_functions(functions: &Functions) -> HashMap<u32, u32> {
+pub(super) fn flat_functions(outline: &Outline) -> HashMap<u32, u32> {
     let groups = [
         ("addtf3 subtf3 multf3 floatditf floatsitf floatunditf floatunsitf extenddftf2", PRICES.long_float),
         ("eqtf2 netf2 lttf2 letf2 gttf2 getf2", PRICES.long_comparison),
@@ -63,5 +67,5 @@ pub(super) fn flat_functions(functions: &Functions) -> HashMap<u32, u32> {
         ("sqrttf2", 3 * PRICES.float_divide),
     ];
     let names = groups.into_iter().flat_map(|(names, price)| names.split(' ').map(move |name| (name, price)));
-    names.filter_map(|(name, price)| Some((functions.export(&format!("__{name}")).ok()?, price))).collect()
+    names.filter_map(|(name, price)| Some((outline.export(&format!("__{name}")).ok()?, price))).collect()
 }

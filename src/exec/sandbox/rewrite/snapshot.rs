@@ -10,7 +10,9 @@ use wasmparser::{Operator, Payload};
 use wasmtime::{Instance, Store, Val};
 use wasmtime_wizer::{InstanceState, SnapshotVal, ValType, Wizer};
 
-use super::{Functions, PAGE, Rewritten, Unusable, memory_section, move_data, rebuild};
+use super::counters::Counter;
+use super::data::move_data;
+use super::{Outline, PAGE, Rewritten, Unusable, lower, rebuild};
 use crate::exec::sandbox::calls::Stdin;
 use crate::exec::sandbox::host::Host;
 use crate::exec::sandbox::memory::{NULL_GUARD, STACK_SIZE};
@@ -51,12 +53,14 @@ pub fn snapshot(sandbox: &Sandbox, wasm: &[u8], mounts: Option<MakeMounts>) -> R
         let (outcome, _) = run.finish(result)?;
         return Err(Error::Invalid(format!("its start-up failed: {}\n{}", outcome.ending, outcome.stderr)));
     };
-    run.store.data().misses.map(|misses| misses.set(&mut run.store, Val::I64(0))).transpose()?;
+    Counter::MissFuel.find(&mut run.store, instance).set(&mut run.store, Val::I64(0))?;
     let mut state = Prepared { store: &mut run.store, instance, pages: 0 };
     let captured = pollster::block_on(wizer.snapshot(&context, &mut state))?;
     let restore = |payload: &Payload, module: &mut wasm_encoder::Module| {
         match payload {
-            Payload::MemorySection(_) => module.section(&memory_section(state.pages)),
+            Payload::MemorySection(memories) => {
+                module.section(&lower::memory_section(state.pages, memories.count() > 1))
+            }
             Payload::DataSection(section) => module.section(&move_data(section, DATA_START as i64)?),
             _ => return Ok(false),
         };
@@ -85,6 +89,10 @@ impl InstanceState for Prepared<'_> {
     async fn memory_contents(&mut self, name: &str, contents: impl FnOnce(&[u8]) + Send) {
         static EMPTY: [u8; PAGE as usize] = [0; PAGE as usize];
         let memory = self.instance.get_memory(&mut *self.store, name).expect("exported by Wizer").data(&*self.store);
+        // A memory with no room for the stack is the private one, which each run starts afresh.
+        if memory.len() < DATA_START {
+            return contents(&[]);
+        }
         self.pages = memory.len() as u64 / PAGE;
         let data = &memory[DATA_START..];
         let used = data.chunks(EMPTY.len()).rposition(|page| page != EMPTY).map_or(0, |last| last + 1);
@@ -94,13 +102,13 @@ impl InstanceState for Prepared<'_> {
 
 /// Empties every function that start-up cannot reach by direct calls, and the function table.
 fn keep_only_start_up(wasm: &[u8]) -> Rewritten {
-    let functions = Functions::read(wasm)?;
+    let functions = Outline::read(wasm)?;
     let mut reached = vec![false; functions.defined.len()];
     let mut pending = vec![functions.export(PREPARE)?, functions.export("fuelrun_stack_grew")?];
     while let Some(index) = pending.pop() {
         let Some(index) = index.checked_sub(functions.imported) else { continue };
         if !std::mem::replace(&mut reached[index as usize], true) {
-            for operator in functions.defined[index as usize].1.get_operators_reader()? {
+            for operator in functions.defined[index as usize].body.get_operators_reader()? {
                 if let Operator::Call { function_index } = operator? {
                     pending.push(function_index);
                 }
@@ -112,9 +120,9 @@ fn keep_only_start_up(wasm: &[u8]) -> Rewritten {
     rebuild(wasm, |payload, module| {
         if let Payload::CodeSectionStart { .. } = payload {
             let mut code = CodeSection::new();
-            for ((_, body), reached) in functions.defined.iter().zip(&reached) {
+            for (function, reached) in functions.defined.iter().zip(&reached) {
                 if *reached {
-                    code.raw(body.as_bytes())
+                    code.raw(function.body.as_bytes())
                 } else {
                     code.function(&stub)
                 };
