@@ -2,6 +2,7 @@
 
 mod checking;
 mod comparing;
+mod compiling;
 mod damage;
 mod docs;
 mod fidelity;

@@ -5,6 +5,9 @@
 void __wasm_call_ctors(void);
 weak int __main_void(void);
 weak int __main_argc_argv(int, char **);
+/* The name that fuelrun gives to a `main` of any other form. */
+weak int __fuelrun_main(int, char **, char **);
+extern char **__environ;
 weak void __fuelrun_prepare_streams(void);
 weak int __fuelrun_catch_all(int (*)(void));
 
@@ -18,7 +21,7 @@ static int construct_and_run(void) {
   if (__main_void) return __main_void();
   int count;
   char **arguments = __fuelrun_arguments(&count);
-  return __main_argc_argv(count, arguments);
+  return __main_argc_argv ? __main_argc_argv(count, arguments) : __fuelrun_main(count, arguments, __environ);
 }
 
 void _start(void) {

@@ -1,30 +1,39 @@
 //! C and C++, by clang and lld.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS, as_argument, c_libraries};
-use super::{Built, Failure, gcc_isms, header};
+use super::backend::Backend;
+use super::compiler::{Stage, TARGET_FLAGS, as_argument, c_libraries};
+use super::gcc_isms::Attempt;
+use super::ir::Unit;
+use super::{Built, Failure, header};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Result};
 
-/// As with gcc, an endless loop stays one, a null pointer is really followed, and a search or a sum
-/// is not replaced by a formula. Unrolling spreads the cost of each loop's fuel check.
+/// As with gcc, an endless loop stays one, a null pointer is really followed, a float that is too large
+/// for its integer has a value, and a search or a sum is not replaced by a formula. Unrolling spreads
+/// the cost of each loop's fuel check. The macros are gcc's other spellings of `__linux__` and `__unix__`.
 pub(super) const FLAGS: &str = "-fwasm-exceptions -mllvm -wasm-use-legacy-eh=false -mllvm -wasm-enable-sjlj \
-    -fno-finite-loops -fno-delete-null-pointer-checks -fno-crash-diagnostics -fno-color-diagnostics -w \
+    -fno-finite-loops -fno-delete-null-pointer-checks -fno-strict-float-cast-overflow \
+    -fno-crash-diagnostics -fno-color-diagnostics -w \
     -mllvm -replexitval=unusedindvarinloop -mllvm -unroll-partial-threshold=200 -mllvm -unroll-max-count=8 \
-    -mllvm -force-target-max-vector-interleave=4";
+    -mllvm -force-target-max-vector-interleave=4 -D__linux -D__gnu_linux__ -D__unix";
+
+/// How often a file is compiled, with more of it mended each time, before its errors stand.
+const MAX_ATTEMPTS: usize = 6;
 
 struct Clang<'a> {
     builder: &'a Builder,
     stage: Stage<'a>,
     language: &'a Language,
+    runtime: Runtime,
     zig: PathBuf,
     /// The language's runtime, then those beneath it.
     runtimes: Vec<PathBuf>,
-    /// Whether constant expressions may take as many steps as gcc allows.
-    is_patient: bool,
 }
 
 impl<'a> Clang<'a> {
@@ -34,7 +43,7 @@ impl<'a> Clang<'a> {
         let zig = builder.runtime(Runtime::Zig)?;
         let mut stage = Stage::new(builder, sources)?;
         stage.readable = [&runtimes[..], std::slice::from_ref(&zig)].concat();
-        Ok(Self { builder, stage, language, zig, runtimes, is_patient: false })
+        Ok(Self { builder, stage, language, runtime, zig, runtimes })
     }
 
     fn compiler(&self) -> Command {
@@ -57,35 +66,31 @@ impl<'a> Clang<'a> {
         header::precompiled(self.builder, &self.stage, self.compiler(), &self.runtimes[0])
     }
 
-    fn compile_as_gcc_would(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
-        let (text, path) = (&sources.files[unit], self.stage.folder.join(unit));
-        let rewrite = |text: &[u8]| std::fs::write(&path, text).at("write", &path);
-        if self.runtimes.len() == 1 {
-            rewrite(&gcc_isms::with_int_main(text))?;
-            return self.compile(sources, unit, object);
+    fn compile_as_gcc_would(&mut self, sources: &Sources, name: &str) -> Built<Unit> {
+        let mut attempt = Attempt::first(&sources.files[name], self.runtime == Runtime::Cpp);
+        for _ in 1..MAX_ATTEMPTS {
+            let result = self.compile(sources, name, &attempt);
+            let Err(Failure::Rejected(errors)) = &result else { return result };
+            let Some(next) = attempt.next(&as_argument(name), errors) else { return result };
+            attempt = next;
         }
-        let mut result = self.compile(sources, unit, object);
-        // Only where it must: clang would then also evaluate each element of a huge global array, in gigabytes.
-        if matches!(&result, Err(Failure::Rejected(errors)) if ["step limit", "-fconstexpr-steps"].iter().any(|sign| errors.contains(sign)))
-        {
-            self.is_patient = true;
-            result = self.compile(sources, unit, object);
-        }
-        let Err(Failure::Rejected(errors)) = &result else { return result };
-        let Some(mended) = gcc_isms::mended(&as_argument(unit), text, errors) else { return result };
-        rewrite(&mended)?;
-        self.compile(sources, unit, object)
+        self.compile(sources, name, &attempt)
     }
 
-    fn compile(&mut self, sources: &Sources, unit: &str, object: &str) -> Built<()> {
-        let (own_folders, text) = (sources.include_flags(), &sources.files[unit]);
+    /// Compiles one file as far as optimised IR.
+    fn compile(&mut self, sources: &Sources, name: &str, attempt: &Attempt) -> Built<Unit> {
+        let (path, prelude) = (self.stage.folder.join(name), self.stage.output("prelude.h"));
+        std::fs::write(&path, attempt.source()).at("write", &path)?;
+        let mut own_flags: Vec<OsString> = sources.include_flags().into_iter().map(Into::into).collect();
+        if !attempt.prelude.is_empty() {
+            std::fs::write(&prelude, itertools::join(&attempt.prelude, "\n")).at("write", &prelude)?;
+            own_flags.extend(["-include".into(), prelude.into()]);
+        }
         let mut command = self.compiler();
         if self.stage.confinement().is_none() {
             let mut listing = self.compiler();
-            listing
-                .args(&own_folders)
-                .args(["-M", "-MG", &as_argument(unit), "-MT", "x", "-MF"])
-                .arg(self.stage.output("reads"));
+            listing.args(&own_flags).args(["-M", "-MG", &as_argument(name), "-MT", "x", "-MF"]);
+            listing.arg(self.stage.output("reads"));
             match self.stage.run(listing) {
                 Err(Failure::Error(error)) => return Err(error.into()),
                 _ => self.stage.check_reads("reads")?,
@@ -93,45 +98,48 @@ impl<'a> Clang<'a> {
             // The list leaves out what the assembler reads.
             command.arg("-fno-gnu-inline-asm");
         }
-        if self.runtimes.len() > 1 && header::starts_with_whole_library(text) {
+        if self.runtime == Runtime::Cpp && header::starts_with_whole_library(&attempt.text) {
             let header = self.header()?;
             command.args(["-Xclang", "-fno-validate-pch", "-include-pch"]).arg(&header);
             self.stage.readable.push(header);
         }
-        command.args(self.is_patient.then_some("-fconstexpr-steps=33554432"));
-        command.args(own_folders).args(["-c", &as_argument(unit), "-o"]).arg(self.stage.output(object));
-        self.stage.run(command)
+        command.args(attempt.flags()).args(own_flags).args(["-S", "-emit-llvm", &as_argument(name), "-o"]);
+        command.arg(self.stage.output("unit.ll"));
+        self.stage.run(command)?;
+        Ok(Unit::from_clang(&String::from_utf8_lossy(&self.stage.read("unit.ll")?)))
+    }
+
+    fn build(&mut self, sources: &Sources) -> Built<Vec<u8>> {
+        let zig = self.zig.clone();
+        let mut backend = Backend::new(&zig);
+        let (mut has_main, mut loosely_typed) = (false, HashSet::new());
+        for name in &sources.units {
+            let unit = self.compile_as_gcc_would(sources, name)?;
+            backend.compile(&self.stage, name, &unit.text)?;
+            has_main |= unit.has_main();
+            // C converts between function pointers without a cast, and programs pass the wrong kind to `qsort`.
+            if self.runtime == Runtime::C {
+                loosely_typed.extend(unit.functions);
+            }
+        }
+        // Start-up refers to each form weakly, so the linker would not mind having none.
+        if !has_main {
+            return Err(Failure::Rejected(format!("{}: error: there is no `main` function\n", sources.main())));
+        }
+        let mut libraries: Vec<OsString> = Vec::new();
+        if self.runtime == Runtime::Cpp {
+            libraries
+                .extend(["--undefined=__fuelrun_catch_all".into(), self.runtimes[0].join("lib/libstdc++.a").into()]);
+        }
+        libraries.extend(c_libraries(&self.builder.runtime(Runtime::C)?));
+        backend.link(&self.stage, &libraries, &loosely_typed)
     }
 }
 
 pub(super) fn build(builder: &Builder, runtime: Runtime, language: &Language, sources: &Sources) -> Built<Vec<u8>> {
-    let mut clang = Clang::new(builder, runtime, language, sources)?;
-    let mut link = clang.stage.command(clang.zig.join("zig"));
-    link.arg("wasm-ld").args(LINK_FLAGS.split_whitespace()).arg("-o").arg(clang.stage.output("linked"));
-    let mut has_main = false;
-    let built = sources.units.iter().try_for_each(|unit| {
-        let object = format!("{}.o", unit.replace('/', "_"));
-        link.arg(clang.stage.output(&object));
-        clang.compile_as_gcc_would(sources, unit, &object)?;
-        let symbols = clang.stage.read(&object)?;
-        has_main |= ["__main_void", "__main_argc_argv"]
-            .iter()
-            .any(|main| memchr::memmem::find(&symbols, main.as_bytes()).is_some());
-        Ok(())
-    });
-    if runtime == Runtime::Cpp {
-        link.arg("--undefined=__fuelrun_catch_all").arg(clang.runtimes[0].join("lib/libstdc++.a"));
-    }
-    link.args(c_libraries(&builder.runtime(Runtime::C)?));
-    match built.and_then(|()| clang.stage.run(link)) {
-        // Start-up refers to both forms weakly, so the linker does not mind having neither.
-        Ok(()) if !has_main => Err(Failure::Rejected(format!(
-            "{}: error: there is no `int main()` or `int main(int, char **)`\n",
-            sources.main()
-        ))),
-        Ok(()) => clang.stage.read("linked"),
+    match Clang::new(builder, runtime, language, sources)?.build(sources) {
         Err(Failure::Rejected(message)) => Err(Failure::Rejected(with_hint(message))),
-        Err(error) => Err(error),
+        built => built,
     }
 }
 

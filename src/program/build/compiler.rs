@@ -33,6 +33,9 @@ pub(super) fn c_libraries(folder: &Path) -> [OsString; 5] {
 /// How the message starts that another try, or another machine, might not give.
 pub const OUT_OF_TIME: &str = "the compiler took more than";
 
+/// How the messages start that say that a compiler has passed its limit of memory, or of output.
+pub(super) const TOO_LARGE: [&str; 2] = ["the compiler needed more than", "the compiler wrote more than"];
+
 /// The most memory that a compiler may use.
 pub(super) const MEMORY: u64 = 2 << 30;
 /// The most that a compiler may print, or write to one file.
@@ -93,8 +96,8 @@ impl<'a> Stage<'a> {
             // Not every compiler notices that its output did not fit.
             Ending::Success => return Ok(machine.require_some_room()?),
             Ending::TimeLimit => format!("{OUT_OF_TIME} {time:?}; --compile-time-limit allows more"),
-            Ending::MemoryLimit => format!("the compiler needed more than {} MiB", MEMORY >> 20),
-            Ending::OutputLimit => format!("the compiler wrote more than {} MiB", OUTPUT >> 20),
+            Ending::MemoryLimit => format!("{} {} MiB", TOO_LARGE[0], MEMORY >> 20),
+            Ending::OutputLimit => format!("{} {} MiB", TOO_LARGE[1], OUTPUT >> 20),
             _ => self.without_paths(stdout.into_text() + &outcome.stderr),
         };
         machine.check(&outcome.ending, &message)?;

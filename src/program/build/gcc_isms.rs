@@ -1,53 +1,149 @@
-//! Rewrites the few things that gcc accepts and no flag makes clang accept. Lines keep their numbers.
+//! Mends what gcc accepts and clang does not, from clang's errors. Lines keep their numbers.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::{Captures, Regex};
 
+use super::ir::OTHER_MAIN;
+use super::{c_tokens, plain_arrays};
 use crate::program::sources::pattern;
 
-/// C's `void main`, which would compile to a function that start-up does not find.
-pub(super) fn with_int_main(text: &[u8]) -> Cow<'_, [u8]> {
-    static VOID_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"^([ \t]*)void(\s+main\s*\()"));
-    VOID_MAIN.replace(text, &b"${1}signed$2"[..])
+/// The limits on the steps of a constant expression that are tried in turn; the last is gcc's.
+/// clang tries to evaluate each global's constructor, for each element of an array, until the limit
+/// stops it. So a high limit costs seconds for `vector<int> graph[200005]`.
+const CONSTEXPR_STEPS: [u32; 3] = [1 << 14, 1 << 20, 1 << 25];
+
+/// A source file as clang is to see it.
+#[derive(Clone, PartialEq)]
+pub(super) struct Attempt {
+    pub text: Vec<u8>,
+    /// Lines of C that go before the file.
+    pub prelude: BTreeSet<String>,
+    is_cpp: bool,
+    steps_index: usize,
+    /// Whether static arrays of plain structs are given `{}`.
+    fills_arrays: bool,
 }
 
-/// `text` with what clang's `errors` in the file `name` point at mended, if anything can be.
-pub(super) fn mended(name: &str, text: &[u8], errors: &str) -> Option<Vec<u8>> {
-    static BARE_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\Amain\s*\("));
-    static FILLED_ARRAY: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"\A(\w+)((?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\])+)\s*=?\s*\{[{\s]*([^{},]*?)[,\s]*(?:\}\s*)+")
-    });
-    let mut lines: Vec<Vec<u8>> = text.split_inclusive(|byte| *byte == b'\n').map(Vec::from).collect();
-    let places = errors.lines().filter_map(|error| {
-        let mut parts = error.strip_prefix(name)?.splitn(4, ':').skip(1);
-        Some((
-            parts.next()?.parse::<usize>().ok()?.checked_sub(1)?,
-            parts.next()?.parse::<usize>().ok()?.checked_sub(1)?,
-            parts.next()?,
-        ))
-    });
-    // From the end, so that no change moves a place that is still to come.
-    for (row, column, error) in itertools::sorted(places).rev() {
-        let Some(line) = lines.get_mut(row).filter(|line| column < line.len()) else { continue };
-        let (start, replaced) = if error.contains("a type specifier is required") {
-            (column, BARE_MAIN.replace(&line[column..], &b"signed $0"[..]))
-        } else if error.contains("variable-sized object may not be initialized") {
-            // The error points into the array's first size.
-            let bracket = line[..column].iter().rposition(|byte| *byte == b'[').unwrap_or(0);
-            let name = line[..bracket]
-                .trim_ascii_end()
-                .iter()
-                .rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-            let start = name.map_or(0, |before| before + 1);
-            (start, FILLED_ARRAY.replace(&line[start..], cleared_array))
-        } else {
-            continue;
-        };
-        *line = [&line[..start], &replaced].concat();
+/// An error in the file itself.
+struct Diagnostic<'a> {
+    line: Range<usize>,
+    /// The offset that it points at.
+    at: usize,
+    message: &'a str,
+}
+
+/// Text that takes the place of a range of the source.
+struct Edit(Range<usize>, Vec<u8>);
+
+impl Attempt {
+    pub fn first(text: &[u8], is_cpp: bool) -> Self {
+        Self { text: text.into(), prelude: BTreeSet::new(), is_cpp, steps_index: 0, fills_arrays: is_cpp }
     }
-    Some(lines.concat()).filter(|mended| mended != text)
+
+    pub fn flags(&self) -> Option<String> {
+        self.is_cpp.then(|| format!("-fconstexpr-steps={}", CONSTEXPR_STEPS[self.steps_index]))
+    }
+
+    /// The text to compile.
+    pub fn source(&self) -> Vec<u8> {
+        edited(&self.text, self.array_ends().into_iter().map(|at| Edit(at..at, b"{}".into())).collect())
+    }
+
+    fn array_ends(&self) -> Vec<usize> {
+        if self.fills_arrays { plain_arrays::find(&self.text) } else { Vec::new() }
+    }
+
+    /// What to try after clang has printed `errors` for this one, which it knew as `name`.
+    pub fn next(&self, name: &str, errors: &str) -> Option<Self> {
+        let mut next = self.clone();
+        let needs_steps = errors.contains("step limit") || errors.contains("-fconstexpr-steps");
+        if needs_steps && self.steps_index + 1 < CONSTEXPR_STEPS.len() {
+            next.steps_index += 1;
+            return Some(next);
+        }
+        let diagnostics = diagnostics(name, &self.text, errors);
+        // The user must not be shown braces that they did not write, and they may be the cause.
+        let array_ends = self.array_ends();
+        if diagnostics.iter().any(|diagnostic| array_ends.iter().any(|at| diagnostic.line.contains(at))) {
+            next.fills_arrays = false;
+            return Some(next);
+        }
+        let mut edits = Vec::new();
+        for diagnostic in diagnostics {
+            edits.extend(if self.is_cpp { self.mend_cpp(&diagnostic) } else { next.mend_c(&diagnostic, errors) });
+        }
+        next.text = edited(&self.text, edits);
+        (next != *self).then_some(next)
+    }
+
+    fn mend_c(&mut self, Diagnostic { at, message, .. }: &Diagnostic, errors: &str) -> Option<Edit> {
+        if let Some((_, name)) = message.split_once("conflicting types for ")
+            && errors.contains("previous implicit declaration is here")
+        {
+            // gcc lets a function that returns nothing be called before it is declared.
+            self.prelude.insert(format!("void {}();", name.split('\'').nth(1)?));
+        } else if message.contains("'main'") && message.contains("parameter") {
+            // clang has rules for the parameters of `main` alone. Under another name it lacks its `return 0`.
+            self.prelude.insert(format!("#define main {OTHER_MAIN}"));
+            let end = c_tokens::end_of_next_block(&self.text, *at)?;
+            return Some(Edit(end..end, b";return 0;".into()));
+        }
+        None
+    }
+
+    fn mend_cpp(&self, Diagnostic { line, at, message }: &Diagnostic) -> Option<Edit> {
+        static BARE_MAIN: LazyLock<Regex> = LazyLock::new(|| pattern(r"\Amain\s*\("));
+        static FILLED_ARRAY: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(r"\A(\w+)((?:\s*\[(?:[^\[\]]|\[[^\[\]]*\])*\])+)\s*=?\s*\{[{\s]*([^{},]*?)[,\s]*(?:\}\s*)+")
+        });
+        let text = &self.text;
+        // With no type before it, `main` is also taken for a misspelt `min`.
+        if message.contains("a type specifier is required") || message.contains("named 'main'") {
+            return BARE_MAIN.is_match(&text[*at..]).then(|| Edit(*at..*at, b"signed ".into()));
+        }
+        if message.contains("variable-sized object may not be initialized") {
+            // The error points into the array's first size.
+            let before = &text[line.start..*at];
+            let name = before[..before.iter().rposition(|byte| *byte == b'[')?].trim_ascii_end();
+            let gap = name.iter().rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+            let start = line.start + gap.map_or(0, |gap| gap + 1);
+            let found = FILLED_ARRAY.captures(&text[start..line.end])?;
+            return Some(Edit(start..start + found[0].len(), cleared_array(&found).into()));
+        }
+        None
+    }
+}
+
+/// The errors and notes that clang gives for the file `name`, as `name:line:column: message`.
+fn diagnostics<'a>(name: &str, text: &[u8], errors: &'a str) -> Vec<Diagnostic<'a>> {
+    let line_starts: Vec<_> = [0].into_iter().chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1)).collect();
+    let read = |error: &'a str| {
+        let mut parts = error.strip_prefix(name)?.strip_prefix(':')?.splitn(3, ':');
+        let mut index = || parts.next()?.parse::<usize>().ok()?.checked_sub(1);
+        let (row, column) = (index()?, index()?);
+        let line = *line_starts.get(row)?..line_starts.get(row + 1).copied().unwrap_or(text.len());
+        Some(Diagnostic { at: (line.start + column).min(line.end), line, message: parts.next()? })
+    };
+    errors.lines().filter_map(read).collect()
+}
+
+/// Applies the edits that do not overlap an earlier one. A template's error can be given many times.
+fn edited(text: &[u8], mut edits: Vec<Edit>) -> Vec<u8> {
+    edits.sort_by_key(|Edit(range, _)| range.start);
+    edits.dedup_by_key(|Edit(range, _)| range.start);
+    let (mut result, mut copied) = (Vec::with_capacity(text.len()), 0);
+    for Edit(range, replacement) in edits {
+        if range.start >= copied {
+            result.extend(&text[copied..range.start]);
+            result.extend(replacement);
+            copied = range.end;
+        }
+    }
+    result.extend(&text[copied..]);
+    result
 }
 
 /// `a[n] = {x}` becomes `a[n]` and one more declarator, whose initialiser does the filling.

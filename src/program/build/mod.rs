@@ -1,13 +1,17 @@
 //! Builds sources, with the toolchain that the language table names.
 
+mod backend;
+mod c_tokens;
 mod clang;
 mod compiler;
 mod confirm;
 mod gcc_isms;
 mod go;
 mod header;
+mod ir;
 mod naming;
 mod native;
+mod plain_arrays;
 pub(super) mod python;
 mod rust;
 mod shortage;

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::compiler::{LINK_FLAGS, Stage, as_argument, c_libraries};
+use super::backend::Backend;
+use super::compiler::{LINK_FLAGS, Stage, TOO_LARGE, as_argument, c_libraries};
 use super::confirm::MachineCompiler;
-use super::{Built, Failure, once};
+use super::{Built, Failure, ir, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Error, Result, platform};
@@ -89,6 +90,10 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
         .arg(stage.output("linked"));
     command.args(c_libraries(&c).map(|word| format!("-Clink-arg={}", word.display())));
     match stage.run(command) {
+        Err(Failure::Rejected(message)) if TOO_LARGE.iter().any(|start| message.starts_with(start)) => {
+            let command = rustc();
+            build_through_ir(builder, stage, command, sources.main())
+        }
         Err(Failure::Rejected(message))
             if ["arch", "unix", "target_feature", "asm"].iter().any(|sign| message.contains(sign)) =>
         {
@@ -96,4 +101,16 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
         }
         built => built.and_then(|()| stage.read("linked")),
     }
+}
+
+/// Builds a program whose zeroed statics are too large for an object file. rustc writes the IR of
+/// the whole program, library included, so that they can be taken out of it as they are for C.
+fn build_through_ir(builder: &Builder, mut stage: Stage, mut rustc: Command, name: &str) -> Built<Vec<u8>> {
+    let zig = builder.runtime(Runtime::Zig)?;
+    stage.readable.push(zig.clone());
+    rustc.args(["-Clto=fat", "--emit=llvm-ir", "-o"]).arg(stage.output("whole.ll"));
+    stage.run(rustc)?;
+    let mut backend = Backend::new(&zig);
+    backend.compile(&stage, name, &ir::without_zeros(&String::from_utf8_lossy(&stage.read("whole.ll")?)))?;
+    backend.link(&stage, &c_libraries(&builder.runtime(Runtime::C)?), &Default::default())
 }

@@ -1,0 +1,53 @@
+//! Keeps large zeroed variables out of an object file.
+//!
+//! A WebAssembly object holds every byte of its data, zeros too, so a 400 MB array would take that
+//! much of the compiler's memory and of the disk. But the linker keeps variables in their order and
+//! pads them to their alignment for nothing. So such an array is defined as a single byte, followed
+//! by enough highly aligned bytes that the gaps between them hold all of it.
+
+use std::fmt::Write;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::layout::Types;
+
+/// Smaller variables are left as they are.
+const LARGE: u64 = 4 << 20;
+/// The alignment of each byte of padding.
+const STRIDE: u64 = 128 << 10;
+/// No guest's memory holds more, and the linker is left to say so.
+const ADDRESS_SPACE: u64 = 4 << 30;
+
+/// The same IR, with each large zeroed variable defined by padding.
+pub fn without_zeros(ir: &str) -> String {
+    static VARIABLE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"^@(?:"[^"]*"|[^ "]+) = (?:[a-z_()]+ )*?global "#).unwrap());
+    let mut types = Types::read(ir);
+    let mut edited = String::with_capacity(ir.len());
+    let (mut padded_size, mut pads) = (0, 0);
+    for line in ir.lines() {
+        let zeroed = VARIABLE.find(line).and_then(|start| {
+            let (size, rest) = types.read_size(&line[start.end()..])?;
+            let attributes = rest.strip_prefix(" zeroinitializer").or(rest.strip_prefix(" undef"))?;
+            (size > LARGE && !attributes.contains(" section ")).then_some((start.as_str(), size, attributes))
+        });
+        let Some((start, size, attributes)) = zeroed else {
+            edited.extend([line, "\n"]);
+            continue;
+        };
+        let _ = writeln!(edited, "{start}i8 0{attributes}");
+        let size = size.min(ADDRESS_SPACE.saturating_sub(padded_size));
+        padded_size += size;
+        for left in (0..size / STRIDE + 2).rev() {
+            // The last piece puts the next variable where it would fall in the processor's cache
+            // without any padding. Otherwise all large arrays would compete for the same sets.
+            let length = if left == 0 { 1 + padded_size % STRIDE } else { 1 };
+            let name = format!("__fuelrun_padding_{pads}");
+            let _ = writeln!(edited, "@{name} = internal global [{length} x i8] zeroinitializer, align {STRIDE}");
+            let _ = writeln!(edited, "module asm \".no_dead_strip {name}\"");
+            pads += 1;
+        }
+    }
+    edited
+}

@@ -1,0 +1,97 @@
+//! What gcc builds, builds here and does the same.
+
+use crate::support::*;
+
+#[track_caller]
+fn assert_prints(name: &str, source: &str, input: &str, expected: &str) {
+    let folder = Folder::new(&[(name, source), ("input", input)]);
+    for flag in ["", "--native"] {
+        assert_eq!(folder.run(&format!("run {name} input {flag}")).expect(0, &[]).stdout, expected, "{name} {flag}");
+    }
+}
+
+#[test]
+fn huge_zeroed_arrays_build_and_do_not_overlap() {
+    let c = "#include <stdio.h>\n#include <string.h>\nstruct Cell { char mark; long double value; short rest[3]; };\n\
+        int grid[15005][15005]; static struct Cell cells[3000001]; char between; long last[9000001];\n\
+        #define ENDS(array, byte) (((volatile char *)array)[0] += byte, ((volatile char *)array)[sizeof array - 1] += byte)\n\
+        int apart(void *a, size_t size, void *b) { return (char *)b < (char *)a || (char *)b >= (char *)a + size; }\n\
+        int main() { void *volatile all[] = {grid, cells, &between, last}; size_t sizes[] = {sizeof grid, sizeof cells, 1, sizeof last};\n\
+          ENDS(grid, 1), ENDS(cells, 2), ENDS(last, 3); int count = 0;\n\
+          for (int i = 0; i < 4; i++) for (int j = 0; j < 4; j++) count += apart(all[i], sizes[i], all[j]);\n\
+          printf(\"%d %d %d\", count, cells[0].mark, (int)(last[9000000] >> 56)); }";
+    assert_prints("a.c", c, "", "12 2 3");
+    assert_prints("a.cpp", c, "", "12 2 3");
+    let rust = "static mut TABLE: [u32; 100_000_000] = [0; 100_000_000];\n\
+        fn main() { let at = std::hint::black_box(99_999_999); unsafe { TABLE[at] += 7; print!(\"{}\", TABLE[at] + TABLE[at / 2]) } }";
+    assert_prints("a.rs", rust, "", "7");
+}
+
+#[test]
+fn a_huge_array_with_one_element_set_builds() {
+    let source = "#include <stdio.h>\nint ways[20000000] = {5};\nint main() { int n; scanf(\"%d\", &n); ways[n] += 2; printf(\"%d\", ways[0] + ways[n]); }";
+    assert_prints("a.c", source, "19999999", "7");
+}
+
+#[test]
+fn huge_arrays_of_structs_and_containers_build() {
+    let source = "#include <array>\n#include <cstdio>\n#include <vector>\nconst int N = 12000000;\n\
+        struct Edge { int to, next; bool operator<(const Edge &other) const { return to < other.to; } } edges[N], *first = edges;\n\
+        typedef struct { long low, high; } Range;\nnamespace tree { Range ranges[N]; std::array<int, 2> children[N]; }\n\
+        struct Seeded { int value = 4; } seeded[100000];\nstd::vector<int> graph[1000005];\n\
+        int main() { static Edge spare[N]; int n; scanf(\"%d\", &n); graph[n].push_back(1);\n\
+          printf(\"%ld\", first[n].to + tree::ranges[n].low + tree::children[n][1] + spare[n].to + seeded[n].value + graph[n][0]); }";
+    assert_prints("a.cpp", source, "9", "5");
+}
+
+#[test]
+fn an_error_shows_the_line_as_it_was_written() {
+    let folder = Folder::with_sum(&[("a.cpp", "struct Cell { int x; } cells[9], other[missing];\nint main() {}")]);
+    folder.run("test a.cpp").expect(1, &["a.cpp:1:40: error", "cells[9], other[missing];"]);
+}
+
+#[test]
+fn c_functions_can_be_called_with_other_signatures() {
+    let undeclared = "#include <stdio.h>\nint order(int *a, int *b) { return *a - *b; }\n\
+        int main() { char line[9]; int list[] = {3, 1, 2}; while (gets(line)) puts(line); srand(time(0)); qsort(list, 3, sizeof *list, order); show(list[0]); }\n\
+        void show(int number) { printf(\"%d\", number); }";
+    assert_prints("undeclared.c", undeclared, "a b\n", "a b\n1");
+    let pointers = "#include <stdio.h>\n#include <stdlib.h>\n\
+        long order(long *a, long *b) { return *a - *b; }\nint twice(int x, int unused) { return 2 * x; }\n\
+        int main() { long list[] = {9, 4, 6}; qsort(list, 3, sizeof *list, order);\n\
+          int (*volatile call)(long) = twice; printf(\"%ld %d\", list[0], call(list[2])); }";
+    assert_prints("pointers.c", pointers, "", "4 18");
+    let old_style = "#include <stdio.h>\nlong widen();\nint main() { printf(\"%ld\", widen(6, 7.0)); }\n\
+        __attribute__((noinline)) long widen(x, y) long x; double y; { return x * y; }";
+    assert_prints("old_style.c", old_style, "", "42");
+}
+
+#[test]
+fn main_can_take_any_parameters() {
+    let integers = "#include <stdio.h>\nmain(a, b, c) { scanf(\"%d %d\", &a, &b); /* } */ printf(\"%d}\", a + b); }";
+    assert_prints("integers.c", integers, "4 5", "9}");
+    assert_prints("one.c", "main(count) { printf(\"@main(%d\", count); }", "", "@main(1");
+    let three = cpp("cout << argc << (environment != nullptr);").replace("**argv", "**argv, char **environment");
+    assert_prints("three.cpp", &three, "", "11");
+}
+
+#[test]
+fn a_float_that_does_not_fit_converts_as_on_x86() {
+    let source = "#include <stdio.h>\nint main() { int folded = 3e9; printf(\"%d\", folded);\n\
+        for (double x; scanf(\"%lf\", &x) == 1;)\n\
+          printf(\" %d %u %ld %lu %d %d\", (int)x, (unsigned)x, (long)x, (unsigned long)x, (short)x, (int)(float)x); }";
+    let folder = Folder::new(&[("a.c", source), ("input", "2.9 -2.9 70000 3e9 -3e9 1e19 1e30 -1e30 nan")]);
+    let [sandboxed, native] = ["", "--native"].map(|flag| folder.run(&format!("run a.c input {flag}")).stdout);
+    assert!(sandboxed.starts_with("2147483647 2 2 2 2 2 2 -2 4294967294 -2 18446744073709551614 "), "{sandboxed}");
+    assert_eq!(sandboxed, native);
+}
+
+#[test]
+fn files_whose_paths_differ_only_in_a_separator_both_link() {
+    let folder = Folder::with_sum(&[
+        ("program/main.c", "int one(), two();\nint main() { printf(\"%d\", one() + two()); }"),
+        ("program/a/b.c", "int one() { return 1; }"),
+        ("program/a_b.c", "int two() { return 2; }"),
+    ]);
+    assert_eq!(folder.verdicts("test program"), "AC");
+}
