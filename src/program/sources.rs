@@ -143,15 +143,18 @@ impl Sources {
         let mut pending: Vec<_> =
             self.files.keys().map(|name| (name.clone(), beside.map(|folder| folder.join(name)))).collect();
         let mut size = self.size();
+        // A named package is always there, since no scan finds every way to import one.
+        let mut packages =
+            if language.neighbours == Neighbours::Imports { named_packages(language)? } else { Vec::new() };
         while let Some((name, origin)) = pending.pop().filter(|_| size <= MOST_SOURCE) {
             let file = Scanned { name: &name, text: &self.files[&name], origin: origin.as_deref() };
             let candidates = match language.neighbours {
                 Neighbours::None => Vec::new(),
                 Neighbours::Includes => file.includes(language),
-                Neighbours::Imports => file.imports(language, beside)?,
+                Neighbours::Imports => file.imports(language, beside),
                 Neighbours::Modules => file.modules(),
             };
-            for (name, origin) in candidates {
+            for (name, origin) in candidates.into_iter().chain(packages.drain(..)) {
                 if !self.files.contains_key(&name)
                     && size <= MOST_SOURCE
                     && let Ok(text) = open_source(&origin).and_then(read_source)
@@ -232,15 +235,16 @@ impl Scanned<'_> {
         candidates
     }
 
-    fn imports(&self, language: &Language, beside: Option<&Path>) -> Result<Vec<Candidate>> {
+    fn imports(&self, language: &Language, beside: Option<&Path>) -> Vec<Candidate> {
+        // No word need start at `import`, since it may follow `\n` in a string that is given to `exec`.
         static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
             pattern(
-                r#"\bfrom[ \t]+(\w+)[\w.]*[ \t]+import\b|\bimport[ \t]+([\w., \t]+)|(?:import_module|__import__)\(\s*['"](\w+)"#,
+                r#"from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+)|(?:import_module|__import__)\(\s*['"](\w+)"#,
             )
         });
         let mut candidates = Vec::new();
-        if beside.is_none() && language.include.is_empty() && language.packages.is_empty() {
-            return Ok(candidates);
+        if beside.is_none() && language.include.is_empty() && language.packages_if_installed.is_empty() {
+            return candidates;
         }
         for clause in matches(&IMPORT, self.text).flat_map(|list| list.split(',')) {
             let Some(module) = clause.trim().split(['.', ' ', '\t']).next().filter(|module| !module.is_empty()) else {
@@ -256,28 +260,14 @@ impl Scanned<'_> {
             );
             roots.extend(language.include.iter().map(|folder| ("site-packages/", folder.clone())));
             let is_wanted = |package: &&String| Path::new(package).file_stem() == Some(module.as_ref());
-            for package in language.packages.iter().filter(is_wanted) {
-                roots.push(("site-packages/", folder_holding(package)?));
-            }
             let installed =
                 language.packages_if_installed.iter().filter(is_wanted).flat_map(|package| folder_holding(package));
             roots.extend(installed.map(|folder| ("site-packages/", folder)));
             for (prefix, root) in roots {
-                candidates.push((format!("{prefix}{module}.py"), root.join(format!("{module}.py"))));
-                for entry in walkdir::WalkDir::new(root.join(module)).into_iter().flatten() {
-                    if let Some(path) = entry
-                        .path()
-                        .strip_prefix(&root)
-                        .ok()
-                        .and_then(Path::to_str)
-                        .filter(|path| path.ends_with(".py"))
-                    {
-                        candidates.push((format!("{prefix}{path}"), entry.path().into()));
-                    }
-                }
+                candidates.extend(module_files(&root, module, prefix));
             }
         }
-        Ok(candidates)
+        candidates
     }
 
     fn modules(&self) -> Vec<Candidate> {
@@ -287,6 +277,28 @@ impl Scanned<'_> {
             .flat_map(|name| [format!("{name}.rs"), format!("{name}/mod.rs"), format!("{stem}/{name}.rs")]);
         paths.filter_map(|path| self.sibling(&path)).collect()
     }
+}
+
+/// The files that the Python module or package `module` may have in `root`, to be staged under `prefix`.
+fn module_files(root: &Path, module: &str, prefix: &str) -> Vec<Candidate> {
+    let mut files = vec![(format!("{prefix}{module}.py"), root.join(format!("{module}.py")))];
+    for entry in walkdir::WalkDir::new(root.join(module)).into_iter().flatten() {
+        let name = entry.path().strip_prefix(root).ok().and_then(Path::to_str);
+        if let Some(name) = name.filter(|name| name.ends_with(".py")) {
+            files.push((format!("{prefix}{name}"), entry.path().into()));
+        }
+    }
+    files
+}
+
+/// The files of the packages that the user has named.
+fn named_packages(language: &Language) -> Result<Vec<Candidate>> {
+    let mut files = Vec::new();
+    for package in &language.packages {
+        let module = Path::new(package).file_stem().unwrap_or_default().to_string_lossy();
+        files.extend(module_files(&folder_holding(package)?, &module, "site-packages/"));
+    }
+    Ok(files)
 }
 
 /// The folder that a package lies in: by its path, or where the machine's Python has it.

@@ -25,4 +25,5 @@ mod speed;
 mod stressing;
 mod suites;
 mod support;
+mod surroundings;
 mod verdicts;

@@ -21,6 +21,9 @@ PRELOADED = """__future__ array ast bisect cmath collections.abc contextlib copy
     datetime decimal encodings.ascii encodings.latin_1 encodings.utf_8_sig enum fractions functools
     heapq inspect itertools json math operator pathlib queue re resource statistics string struct
     time types typing""".split()
+# python3 has imported these before it looks in the program's folder, so nothing there replaces them.
+LOADED_AT_START = """__main__ _collections_abc _sitebuiltins abc codecs encodings genericpath io os
+    posixpath site stat zipimport""".split()
 PROGRAM_FOLDER = "/src/"
 MAIN = vars(sys.modules["__main__"])
 
@@ -50,6 +53,8 @@ def run(arguments: list[str], environment: list[str]) -> int:
             _fuelrun_draws.install()
         elif name == "FUELRUN_COUNT_ALLOCATIONS":
             _host.count_allocations()
+        elif name == "FUELRUN_OWN_MODULES":
+            forget_preloaded(set(value.split("/")))
         else:
             os.environ[name] = value
     seed_random(int.from_bytes(os.urandom(16)))
@@ -70,6 +75,13 @@ def run(arguments: list[str], environment: list[str]) -> int:
 
 # The C method: `random.seed` is the same with checks that cost more than the seeding.
 seed_random = super(random.Random, random.seed.__self__).seed  # type: ignore[attr-defined]
+
+
+def forget_preloaded(names: set[str]) -> None:
+    """Lets the program's own modules of these names be imported, though the snapshot has the library's."""
+    hidden = names.difference(LOADED_AT_START, sys.builtin_module_names)
+    for module in [module for module in sys.modules if module.partition(".")[0] in hidden]:
+        del sys.modules[module]
 
 
 def exit_status(code: object) -> int:

@@ -105,7 +105,20 @@ pub(super) fn build(builder: &Builder, sources: &Sources, rate: u64) -> Built<Gu
     }
     let mut guest = with_program(&interpreter, files);
     guest.command = vec![format!("/{PROGRAM}/{main}")];
+    let own_modules = own_modules(sources);
+    if !own_modules.is_empty() {
+        guest.environment.push(("FUELRUN_OWN_MODULES".into(), own_modules.join("/")));
+    }
     Ok(guest)
+}
+
+/// The modules and packages beside the main file, which come before the library's of the same names.
+fn own_modules(sources: &Sources) -> Vec<&str> {
+    let main = sources.main();
+    let folder = &main[..main.rfind('/').map_or(0, |slash| slash + 1)];
+    let beside = sources.files.keys().filter(|name| *name != main).filter_map(|name| name.strip_prefix(folder));
+    let modules = beside.filter_map(|name| name.strip_suffix("/__init__.py").or(name.strip_suffix(".py")));
+    modules.filter(|module| !module.contains('/')).collect()
 }
 
 /// The last step of building the runtime in `out`: compiles and packs the standard library, and
