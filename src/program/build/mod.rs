@@ -38,7 +38,7 @@ use crate::{Error, Result, invalid};
 /// The flags that are not in the language table, for the meter and the cache.
 pub(super) const FIXED_FLAGS: [&str; 4] = [TARGET_FLAGS, LINK_FLAGS, clang::FLAGS, rust::FLAGS];
 /// A ready-made module has no language to take a rate from.
-const MODULE_RATE: u64 = 36_000_000_000;
+const MODULE_RATE: u64 = 45_000_000_000;
 
 /// Why there is no executable: the program's fault, or fuelrun's.
 pub(super) enum Failure {
