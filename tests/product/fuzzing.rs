@@ -32,7 +32,8 @@ fn module(entropy: &[u8], memory64: bool) -> Option<Vec<u8>> {
 fn behaviour(engine: &Engine, wasm: &[u8]) -> Vec<String> {
     let mut store = Store::new(engine, ());
     let Ok(instance) = Instance::new(&mut store, &Module::new(engine, wasm).unwrap(), &[]) else { return Vec::new() };
-    let exports: Vec<_> = instance.exports(&mut store).map(|export| export.into_extern()).collect();
+    let own_exports = instance.exports(&mut store).filter(|export| !export.name().starts_with("fuelrun_"));
+    let exports: Vec<_> = own_exports.map(|export| export.into_extern()).collect();
     let mut seen = Vec::new();
     for function in exports.iter().filter_map(|export| export.clone().into_func()) {
         let zeros =

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::Built;
 use super::clang::FLAGS;
 use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS};
+use super::ir::without_zeros;
 use crate::At;
 use crate::exec::sandbox::rewrite;
 
@@ -28,7 +29,8 @@ impl<'a> Backend<'a> {
         let folder = stage.output(&format!("unit{}", self.objects.len()));
         let file_name = name.rsplit('/').next().unwrap_or(name);
         let (source, object) = (folder.join("edited.ll"), folder.join(format!("{file_name}.o")));
-        std::fs::create_dir(&folder).and_then(|()| std::fs::write(&source, ir)).at("write", &source)?;
+        let ir = without_zeros(ir, self.objects.len());
+        std::fs::create_dir(&folder).and_then(|()| std::fs::write(&source, &ir)).at("write", &source)?;
 
         let mut command = stage.command(self.zig.join("zig"));
         command.arg("clang").args(TARGET_FLAGS.split_whitespace()).args(FLAGS.split_whitespace());

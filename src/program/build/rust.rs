@@ -6,7 +6,7 @@ use std::process::Command;
 use super::backend::Backend;
 use super::compiler::{LINK_FLAGS, Stage, TOO_LARGE, as_argument, c_libraries};
 use super::confirm::MachineCompiler;
-use super::{Built, Failure, ir, once};
+use super::{Built, Failure, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Error, Result, platform};
@@ -111,6 +111,6 @@ fn build_through_ir(builder: &Builder, mut stage: Stage, mut rustc: Command, nam
     rustc.args(["-Clto=fat", "--emit=llvm-ir", "-o"]).arg(stage.output("whole.ll"));
     stage.run(rustc)?;
     let mut backend = Backend::new(&zig);
-    backend.compile(&stage, name, &ir::without_zeros(&String::from_utf8_lossy(&stage.read("whole.ll")?)))?;
+    backend.compile(&stage, name, &String::from_utf8_lossy(&stage.read("whole.ll")?))?;
     backend.link(&stage, &c_libraries(&builder.runtime(Runtime::C)?), &Default::default())
 }

@@ -18,7 +18,8 @@ use super::{Outline, Payload, Rewritten, rebuild};
 /// For a direct call with the wrong signature, the linker and the compiler each write a function
 /// that traps. This gives the name of the function that was meant, from the name of such a stub.
 fn meant_by_stub(name: &str) -> Option<&str> {
-    name.strip_prefix("signature_mismatch:").or(name.split_once("_bitcast_invalid").map(|(meant, _)| meant))
+    let by_compiler = || Some(name.strip_prefix(".L")?.split_once("_bitcast_invalid")?.0);
+    name.strip_prefix("signature_mismatch:").or_else(by_compiler)
 }
 
 /// Whether a linked module has such stubs. The linker then drops the functions that they stand for,

@@ -19,8 +19,9 @@ const STRIDE: u64 = 128 << 10;
 /// No guest's memory holds more, and the linker is left to say so.
 const ADDRESS_SPACE: u64 = 4 << 30;
 
-/// The same IR, with each large zeroed variable defined by padding.
-pub fn without_zeros(ir: &str) -> String {
+/// The same IR, with each large zeroed variable defined by padding. The linker keeps unused padding
+/// only if its name is global, so the names are told apart by the `unit`'s number in its program.
+pub fn without_zeros(ir: &str, unit: usize) -> String {
     static VARIABLE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"^@(?:"[^"]*"|[^ "]+) = (?:[a-z_()]+ )*?global "#).unwrap());
     let mut types = Types::read(ir);
@@ -43,8 +44,8 @@ pub fn without_zeros(ir: &str) -> String {
             // The last piece puts the next variable where it would fall in the processor's cache
             // without any padding. Otherwise all large arrays would compete for the same sets.
             let length = if left == 0 { 1 + padded_size % STRIDE } else { 1 };
-            let name = format!("__fuelrun_padding_{pads}");
-            let _ = writeln!(edited, "@{name} = internal global [{length} x i8] zeroinitializer, align {STRIDE}");
+            let name = format!("__fuelrun_padding_{unit}_{pads}");
+            let _ = writeln!(edited, "@{name} = hidden global [{length} x i8] zeroinitializer, align {STRIDE}");
             let _ = writeln!(edited, "module asm \".no_dead_strip {name}\"");
             pads += 1;
         }
