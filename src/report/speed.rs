@@ -35,7 +35,7 @@ pub fn calibration(calibration: &Calibration) -> String {
     let mut text = table([titles].into_iter().chain(calibration.languages.iter().map(row)), 1..4);
     let speed = rounded(calibration.speed);
     add_line!(text, "this machine is about {} times as fast as the reference", styled(BOLD, &speed));
-    add_line!(text, "that is an average: one program can lie as far from it as the single workloads do");
+    add_line!(text, "that is an average: one program can differ from it as much as these workloads do, or more");
     if calibration.busy {
         let warning = "the machine was busy, so the figure may be too low; measure again when it is idle";
         add_line!(text, "{}", styled(YELLOW, warning));

@@ -346,3 +346,13 @@ fn bare_test_refuses_a_build_that_is_older_than_a_source() {
     shell(&folder, "touch main").expect(0, &[]);
     folder.run("test").expect(0, &[]);
 }
+
+#[test]
+fn a_fresh_grade_does_not_drop_the_progress_of_a_running_one() {
+    let folder = Folder::with_sum(&[]);
+    folder.write("class/a.py", format!("open({:?}, 'w')\nimport time\ntime.sleep(3600)", folder.path("started")));
+    let mut running = folder.start("grade class --native -t 3600");
+    wait_until("the submission runs", || folder.path("started").exists());
+    folder.run("grade class --fresh").expect(2, &["another fuelrun is grading"]);
+    assert_eq!(running.interrupt(), Some(130));
+}
