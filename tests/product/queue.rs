@@ -315,3 +315,23 @@ fn a_cluster_is_refused() {
         folder.run(&format!("{command} --queue {}", redis.url())).expect(2, &["Redis Cluster is not supported"]);
     }
 }
+
+#[test]
+fn a_worker_judges_at_the_speed_of_the_batch() {
+    let folder = batch(2);
+    folder.run(&format!("{GRADE} --speed 3 --out local.jsonl"));
+    let redis = Redis::start(&folder, free_port(), "--port");
+    let _worker = folder.start(&format!("worker -j 1 --queue {}", redis.url()));
+    let queued_cases = |speed: u32| {
+        folder.run(&format!("{GRADE} --speed {speed} --out queued.jsonl --queue {}", redis.url()));
+        first_cases(&folder.read("queued.jsonl"))
+    };
+    let local_cases = first_cases(&folder.read("local.jsonl"));
+    assert_ne!(queued_cases(1), local_cases);
+    assert_eq!(queued_cases(3), local_cases);
+}
+
+/// The cases of the first line of results.
+fn first_cases(results: &str) -> serde_json::Value {
+    serde_json::from_str::<serde_json::Value>(results.lines().next().unwrap()).unwrap()["cases"].take()
+}
