@@ -1,4 +1,4 @@
-//! What everything costs, in fuel. At a compiled language's rate, 11 is about a processor's cycle.
+//! What everything costs, in fuel. 11 is about a processor's cycle.
 //!
 //! The prices are fitted to `benches/programs/fit` and judged on `benches/programs/check`.
 
@@ -85,7 +85,7 @@ pub(super) const PRICES: Prices = Prices {
 
 /// A load that misses the cache while others go on.
 pub(super) const MISS: u32 = 290;
-/// The same time at Go's rate, which is three times as high since its WebAssembly is so long-winded.
+/// About the same time at Go's rate, which is higher since its WebAssembly is so long-winded.
 pub(super) const GO_MISS: u32 = 3 * MISS;
 /// The model of the cache follows one line in this many.
 pub(super) const SAMPLING: u32 = 64;

@@ -5,8 +5,6 @@
 //! is free, so a program whose data fits pays nothing. A miss takes its fuel on the spot, so misses
 //! stop a run at its limit as any other work does.
 
-use wasm_encoder::BlockType;
-
 use super::body::{Body, Scratch};
 use super::counters::{CACHE_TAGS, Counter, Counters};
 use crate::exec::sandbox::meter::{self, SAMPLING};
@@ -35,7 +33,8 @@ pub(super) fn write_probe(body: &mut Body, counters: &Counters, price: u32) {
     code.local_tee(slot).i32_load(tags).local_set(tag);
     code.local_get(slot).local_get(line).i32_store(tags);
     // It is a miss if the slot was in use, and for another line.
-    code.local_get(tag).local_get(line).i32_xor().i32_const(0).local_get(tag).select().if_(BlockType::Empty);
+    code.local_get(tag).local_get(line).i32_xor().i32_const(0).local_get(tag).select();
+    let code = &mut body.rarely();
     meter::write_charge(code, fuel);
     code.global_get(miss_fuel).i64_const(fuel.into()).i64_add().global_set(miss_fuel);
     code.end().end().local_get(address);
