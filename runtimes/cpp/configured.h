@@ -1,5 +1,6 @@
 
 /* What libstdc++'s configure script would find in the C runtime. Appended to bits/c++config.h. */
+#include <bits/long-double.h>
 #define _GLIBCXX_HOSTED __STDC_HOSTED__
 #define _GLIBCXX_FULLY_DYNAMIC_STRING 0
 #define _GLIBCXX_MANGLE_SIZE_T m
@@ -167,5 +168,6 @@
 #define _GLIBCXX_HAVE_WCSTOF 1
 #define _GLIBCXX_HAVE_WCTYPE_H 1
 #define _GLIBCXX_HAVE_WRITEV 1
+#define _GLIBCXX_HAVE___CXA_THREAD_ATEXIT_IMPL 1
 
 #endif

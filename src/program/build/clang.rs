@@ -9,7 +9,7 @@ use super::backend::Backend;
 use super::compiler::{Stage, TARGET_FLAGS, as_argument, c_libraries};
 use super::gcc_isms::Attempt;
 use super::ir::Unit;
-use super::{Built, Failure, header};
+use super::{Built, Failure, floating_point, header};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Result};
@@ -131,6 +131,7 @@ impl<'a> Clang<'a> {
             libraries
                 .extend(["--undefined=__fuelrun_catch_all".into(), self.runtimes[0].join("lib/libstdc++.a").into()]);
         }
+        libraries.extend(floating_point::precision_flag(sources).map(OsString::from));
         libraries.extend(c_libraries(&self.builder.runtime(Runtime::C)?));
         backend.link(&self.stage, &libraries, &loosely_typed)
     }

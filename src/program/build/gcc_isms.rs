@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::bytes::{Captures, Regex};
 
 use super::ir::OTHER_MAIN;
-use super::{c_tokens, plain_arrays};
+use super::{c_tokens, floating_point, plain_arrays};
 use crate::program::sources::pattern;
 
 /// The limits on the steps of a constant expression that are tried in turn; the last is gcc's.
@@ -70,6 +70,9 @@ impl Attempt {
         if diagnostics.iter().any(|diagnostic| array_ends.iter().any(|at| diagnostic.line.contains(at))) {
             next.fills_arrays = false;
             return Some(next);
+        }
+        if floating_point::lacks_a_constant(errors) {
+            next.prelude.insert(floating_point::CONSTANT_MATH.into());
         }
         let mut edits = Vec::new();
         for diagnostic in diagnostics {

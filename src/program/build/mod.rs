@@ -5,6 +5,7 @@ mod c_tokens;
 mod clang;
 mod compiler;
 mod confirm;
+mod floating_point;
 mod gcc_isms;
 mod go;
 mod header;

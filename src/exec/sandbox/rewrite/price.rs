@@ -58,13 +58,14 @@ pub(super) fn of_surprise(step: &Step) -> u32 {
     }
 }
 
-/// The routines of `runtimes/c/src/quad.c`, each with the price of the instruction that it stands for.
+/// The routines of `runtimes/c/src/long_double`, each with the price of the instruction that it stands for.
 pub(super) fn flat_functions(outline: &Outline) -> HashMap<u32, u32> {
     let groups = [
         ("addtf3 subtf3 multf3 floatditf floatsitf floatunditf floatunsitf extenddftf2", PRICES.long_float),
         ("eqtf2 netf2 lttf2 letf2 gttf2 getf2", PRICES.long_comparison),
-        ("divtf3", PRICES.float_divide),
-        ("sqrttf2", 3 * PRICES.float_divide),
+        ("quad_add quad_multiply", PRICES.long_float),
+        ("divtf3 quad_divide", PRICES.float_divide),
+        ("sqrttf2 quad_sqrt", 3 * PRICES.float_divide),
     ];
     let names = groups.into_iter().flat_map(|(names, price)| names.split(' ').map(move |name| (name, price)));
     names.filter_map(|(name, price)| Some((outline.export(&format!("__{name}")).ok()?, price))).collect()

@@ -1,25 +1,6 @@
-/* The compiler's routines for long double, which is IEEE binary128.
- *
- * A processor has instructions for its own long double, so the meter charges a call to one of
- * these exports as an instruction. This file is linked into every program, so that no other
- * function can take such a name. */
-#include "wide.h"
+/* Arithmetic with all 113 bits, and the rare cases of x87's: subnormal numbers, infinities and NaNs. */
+#include "binary128.h"
 
-#define SIGN ((u64)1 << 63)
-#define HIDDEN ((u64)1 << 48)
-#define ONE ((pair){1, 0})
-enum { BIAS = 16383, SPECIAL = 0x7fff };
-
-#define FLAT(name) __attribute__((export_name(#name))) name
-#define OPERANDS u64 a_low, u64 a_high, u64 b_low, u64 b_high
-
-/* A finite number that is not zero. `kept` has 113 bits, and `rest` holds what lies below them. */
-typedef struct { u64 sign; int64_t exponent; pair kept; u64 rest; } exact;
-
-INLINE u64 exponent_of(u64 high) { return high << 1 >> 49; }
-INLINE int is_normal(u64 exponent) { return exponent - 1 < SPECIAL - 1; }
-INLINE int is_zero(u64 low, u64 high) { return !(low | high << 1); }
-INLINE int is_nan(u64 low, u64 high) { return (high << 1 | !!low) > (u64)SPECIAL << 49; }
 INLINE exact unpack(pair bits) { return (exact){bits.high, exponent_of(bits.high), {bits.low, bits.high % HIDDEN | HIDDEN}}; }
 
 /* A carry raises the exponent, as far as infinity. */
@@ -36,12 +17,18 @@ static exact unpack_any(pair bits) {
   return number;
 }
 
-static pair pack_any(exact number) {
+pair __pack_slowly(exact number) {
   if (number.exponent >= SPECIAL) return (pair){0, (number.sign & SIGN) | SPECIAL * HIDDEN};
   if (number.exponent < -120) return (pair){0, number.sign & SIGN};
-  for (; number.exponent < 1; number.exponent++)
-    number.rest = number.kept.low << 63 | !!number.rest, number.kept = shift_right(number.kept, 1);
-  return pack(number);
+  for (; number.exponent < 1; number.exponent++) {
+    number.rest = number.kept.low << 63 | !!number.rest;
+    number.kept = shift_right(number.kept, 1);
+  }
+  if (__quad_precision) return pack(number);
+  /* Rounding to 113 bits first could make a tie of what is none, so the last bit only marks a rest. */
+  number.kept.low |= !!number.rest;
+  number.rest = 0;
+  return to_x87(pack(number));
 }
 
 /* `a` is at least as large as `b`. If they cancel, the exponent is far below any number's. */
@@ -90,8 +77,6 @@ INLINE exact quotient(exact a, exact b) {
   return (exact){a.sign ^ b.sign, a.exponent - b.exponent + BIAS - is_short, shift_right(digits, 2), below};
 }
 
-enum operation { SUM, PRODUCT, QUOTIENT };
-
 INLINE exact apply(enum operation operation, exact a, exact b) {
   return operation == SUM ? sum(a, b) : operation == PRODUCT ? product(a, b) : quotient(a, b);
 }
@@ -102,41 +87,32 @@ static double kind_of(pair bits) {
   return bits.high & SIGN ? -size : size;
 }
 
-void FLAT(__extenddftf2)(pair *result, double number);
-
-__attribute__((noinline)) static void apply_to_any(pair *result, enum operation operation, OPERANDS) {
+__attribute__((noinline)) void __calculate_slowly(pair *result, enum operation operation, OPERANDS) {
   pair a = {a_low, a_high}, b = {b_low, b_high};
   double left = kind_of(a), right = kind_of(b);
-  if (__builtin_fabs(left) == 1 && __builtin_fabs(right) == 1) *result = pack_any(apply(operation, unpack_any(a), unpack_any(b)));
+  if (__builtin_fabs(left) == 1 && __builtin_fabs(right) == 1) *result = __pack_slowly(apply(operation, unpack_any(a), unpack_any(b)));
   else if (operation == SUM && __builtin_fabs(left) == 1) *result = a;
   else __extenddftf2(result, operation == SUM ? left + right : operation == PRODUCT ? left * right : left / right);
 }
 
-INLINE void calculate(pair *result, enum operation operation, pair a, pair b) {
-  int a_is_normal = is_normal(exponent_of(a.high)), b_is_normal = is_normal(exponent_of(b.high));
-  if (!RARELY(!a_is_normal || !b_is_normal)) {
+INLINE void calculate(pair *result, enum operation operation, OPERANDS) {
+  pair a = {a_low, a_high}, b = {b_low, b_high};
+  if (!RARELY(!is_normal(exponent_of(a.high)) || !is_normal(exponent_of(b.high)))) {
     exact number = apply(operation, unpack(a), unpack(b));
-    if (!RARELY(!is_normal(number.exponent))) return (void)(*result = pack(number));
+    if (!RARELY(!is_normal(number.exponent))) {
+      *result = pack(number);
+      return;
+    }
   }
-  /* Tables are full of zeros. */
-  if (operation == SUM && is_zero(b.low, b.high) && (a_is_normal || !(a.low | a.high))) *result = a;
-  else if (operation != SUM && b_is_normal && is_zero(a.low, a.high)) *result = (pair){0, (a.high ^ b.high) & SIGN};
-  else if (operation == PRODUCT && a_is_normal && is_zero(b.low, b.high)) *result = (pair){0, (a.high ^ b.high) & SIGN};
-  else apply_to_any(result, operation, a.low, a.high, b.low, b.high);
+  if (!calculate_with_zero(result, operation, a, b)) __calculate_slowly(result, operation, a.low, a.high, b.low, b.high);
 }
 
-INLINE void add_in_order(pair *result, pair a, pair b) {
-  int swap = subtract((pair){a.low, a.high & ~SIGN}, (pair){b.low, b.high & ~SIGN}).high >> 63;
-  calculate(result, SUM, (pair){swap ? b.low : a.low, swap ? b.high : a.high}, (pair){swap ? a.low : b.low, swap ? a.high : b.high});
-}
-
-void FLAT(__addtf3)(pair *result, OPERANDS) { add_in_order(result, (pair){a_low, a_high}, (pair){b_low, b_high}); }
-void FLAT(__subtf3)(pair *result, OPERANDS) { add_in_order(result, (pair){a_low, a_high}, (pair){b_low, b_high ^ SIGN}); }
-void FLAT(__multf3)(pair *result, OPERANDS) { calculate(result, PRODUCT, (pair){a_low, a_high}, (pair){b_low, b_high}); }
-void FLAT(__divtf3)(pair *result, OPERANDS) { calculate(result, QUOTIENT, (pair){a_low, a_high}, (pair){b_low, b_high}); }
+void FLAT(__quad_add)(pair *result, OPERANDS) { calculate(result, SUM, a_low, a_high, b_low, b_high); }
+void FLAT(__quad_multiply)(pair *result, OPERANDS) { calculate(result, PRODUCT, a_low, a_high, b_low, b_high); }
+void FLAT(__quad_divide)(pair *result, OPERANDS) { calculate(result, QUOTIENT, a_low, a_high, b_low, b_high); }
 
 /* As in division, the digits are guessed in double, each from what the square of the others leaves. */
-void FLAT(__sqrttf2)(pair *result, u64 low, u64 high) {
+void FLAT(__quad_sqrt)(pair *result, u64 low, u64 high) {
   pair bits = {low, high};
   double kind = kind_of(bits);
   if (RARELY(kind != 1)) return __extenddftf2(result, __builtin_sqrt(kind));
@@ -164,40 +140,3 @@ void FLAT(__sqrttf2)(pair *result, u64 low, u64 high) {
   int64_t exponent = (number.exponent - (int64_t)is_odd + BIAS) / 2;
   *result = pack((exact){0, exponent, shift_right(root, 2), root.low << 62 | !!(rest.low | rest.high)});
 }
-
-void sqrtl(pair *, u64, u64) __attribute__((alias("__sqrttf2")));
-
-INLINE pair from_integer(u64 sign, u64 size) {
-  if (!size) return (pair){0, 0};
-  u64 zeros = __builtin_clzl(size), top = size << zeros;
-  return (pair){top << 49, (sign & SIGN) | (((BIAS + 62 - zeros) << 48) + (top >> 15))};
-}
-
-void FLAT(__floatditf)(pair *result, int64_t number) { *result = from_integer(number, number < 0 ? -(u64)number : number); }
-void FLAT(__floatsitf)(pair *result, int32_t number) { *result = from_integer(number, __builtin_labs(number)); }
-void FLAT(__floatunditf)(pair *result, u64 number) { *result = from_integer(0, number); }
-void FLAT(__floatunsitf)(pair *result, uint32_t number) { *result = from_integer(0, number); }
-
-void FLAT(__extenddftf2)(pair *result, double number) {
-  u64 bits = __builtin_bit_cast(u64, number), exponent = bits << 1 >> 53;
-  if (RARELY(!exponent)) {
-    *result = from_integer(0, bits & ~SIGN);
-    result->high = (result->high ? result->high - 1074 * HIDDEN : 0) | (bits & SIGN);
-  } else *result = (pair){bits << 60, (bits & SIGN) | ((bits << 1 >> 5) + (exponent == 0x7ff ? SPECIAL - 0x7ff : BIAS - 1023) * HIDDEN)};
-}
-
-INLINE int compare(OPERANDS, int unordered) {
-  if (RARELY(is_nan(a_low, a_high) || is_nan(b_low, b_high))) return unordered;
-  if (is_zero(a_low | b_low, a_high | b_high)) return 0;
-  int order = a_high != b_high ? ((int64_t)a_high > (int64_t)b_high ? 1 : -1) : (a_low > b_low) - (a_low < b_low);
-  return a_high & b_high & SIGN ? -order : order;
-}
-
-#define COMPARISON(name, unordered) \
-  int FLAT(name)(OPERANDS) { return compare(a_low, a_high, b_low, b_high, unordered); }
-COMPARISON(__eqtf2, 1)
-COMPARISON(__netf2, 1)
-COMPARISON(__lttf2, 1)
-COMPARISON(__letf2, 1)
-COMPARISON(__gttf2, -1)
-COMPARISON(__getf2, -1)
