@@ -164,6 +164,19 @@ impl Folder {
         serde_json::from_str(&ran.stdout).unwrap_or_else(|_| panic!("no JSON from {arguments}: {ran:#?}"))
     }
 
+    /// Asserts that a program prints the same in the sandbox as natively, and returns that.
+    #[track_caller]
+    pub fn prints_the_same_natively(&self, program: &str, input: &str) -> String {
+        self.write("input", input);
+        let [sandboxed, native] =
+            ["", "--native"].map(|flag| self.run(&format!("run {program} input {flag}")).expect(0, &[]).stdout);
+        for (index, (sandboxed, native)) in sandboxed.lines().zip(native.lines()).enumerate() {
+            assert_eq!(sandboxed, native, "line {} of what {program} prints", index + 1);
+        }
+        assert!(!native.is_empty() && sandboxed == native, "{program} prints nothing, or ends differently");
+        sandboxed
+    }
+
     /// The first solution's first case.
     pub fn case(&self, arguments: &str) -> Value {
         let solution = self.json(arguments)["solutions"][0].take();
