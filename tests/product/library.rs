@@ -141,6 +141,17 @@ fn printf_and_scanf_do_what_glibcs_do() {
 }
 
 #[test]
+fn an_integer_of_the_wrong_size_does_not_shift_printfs_other_arguments() {
+    let body =
+        r#"long long a, b; cin >> a >> b; vector<int> list(3); printf("%d %d %d %d\n", a, b, list.size(), argc);"#;
+    let own = "int sprintf(char *text, const char *format, ...) { return 3; }\n\
+        int main(int count, char **words) { __builtin_printf(\"%d\", sprintf(*words, *words, count)); }";
+    let folder = Folder::with_sum(&[("a.cpp", &cpp(body)), ("own.c", own)]);
+    assert_eq!(folder.prints_the_same_natively("a.cpp", "4 7"), "4 7 3 1\n");
+    assert_eq!(folder.verdicts("test own.c"), "AC");
+}
+
+#[test]
 fn pthread_exit_ends_one_thread_and_cleans_up_after_it() {
     let printed = Folder::copy_of("tests/fixtures/library").prints_the_same_natively("threads.cpp", "");
     assert!(printed.contains("destroyed outer\njoined 42") && printed.ends_with("destroyed global\n"));

@@ -77,6 +77,9 @@ static inline const char *sign_of(const struct directive *directive, bool is_neg
 hidden long __start_field(struct output *, const struct directive *, const char *prefix, long size);
 hidden void __put_repeated(struct output *, char character, long count);
 
+/* print.c. slots.c sets this for the next call of vfprintf, which musl's functions make. */
+extern hidden bool __next_list_has_slots;
+
 /* print_float.c */
 hidden void __print_double(struct output *, struct directive *, double);
 hidden void __print_long_double(struct output *, struct directive *, long double);

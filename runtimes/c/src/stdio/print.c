@@ -5,7 +5,7 @@
 #include <wchar.h>
 #include "format.h"
 
-/* How an argument is passed. An int takes four bytes of the list, and the others eight or sixteen. */
+/* How an argument is passed. An int takes four bytes of the list, unless the list has slots of eight. */
 enum type { NOTHING, INT, WORD, DOUBLE, LONG_DOUBLE };
 union value { int64_t integer; void *pointer; double real; long double long_real; };
 
@@ -15,9 +15,17 @@ enum { MAX_POSITION = 64, NEXT_ARGUMENT = 0, NO_ARGUMENT = -1 };
 struct positions { long width, precision, value; };
 
 /* `numbered` is filled when the first directive that names a position is met. */
-struct arguments { va_list first, next; const char *format; bool has_numbered; union value numbered[MAX_POSITION + 1]; };
+struct arguments {
+  va_list first, next;
+  const char *format;
+  bool has_slots, has_numbered;
+  union value numbered[MAX_POSITION + 1];
+};
 
-/* Reads what comes before a directive's length: a position, flags, a width and a precision. */
+bool __next_list_has_slots;
+
+/* Reads what comes before a directive's length: a position, flags, a width and a precision.
+ * `I` is a flag for locales, so Windows's `%I64d` is an int in 64 columns. */
 static void parse_layout(const char **format, struct directive *directive, struct positions *positions) {
   positions->value = parse_position(format);
   for (;; ++*format) {
@@ -58,12 +66,8 @@ static inline void parse(const char **format, struct directive *directive, struc
 
 static inline enum type type_of(const struct directive *directive) {
   switch (directive->conversion) {
-  case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B': {
-    /* To glibc, Windows's `%I64d` is an int in 64 columns. A program that has it passes a long long,
-     * though, and on x86-64 the whole of that is used up. */
-    bool is_from_windows = directive->has_local_digits && directive->width == 64;
-    return directive->length > PLAIN || is_from_windows ? WORD : INT;
-  }
+  case 'd': case 'i': case 'u': case 'o': case 'x': case 'X': case 'b': case 'B':
+    return directive->length > PLAIN ? WORD : INT;
   case 'a': case 'A': case 'e': case 'E': case 'f': case 'F': case 'g': case 'G':
     return directive->length == LONGEST ? LONG_DOUBLE : DOUBLE;
   case 'c': case 'C': return INT;
@@ -72,9 +76,9 @@ static inline enum type type_of(const struct directive *directive) {
   }
 }
 
-static inline void fetch(union value *value, enum type type, va_list *list) {
-  if (type == INT) value->integer = va_arg(*list, int);
-  else if (type == WORD) value->integer = va_arg(*list, int64_t);
+static inline void fetch(union value *value, enum type type, va_list *list, bool has_slots) {
+  if (type == INT && !has_slots) value->integer = va_arg(*list, int);
+  else if (type == INT || type == WORD) value->integer = va_arg(*list, int64_t);
   else if (type == DOUBLE) value->real = va_arg(*list, double);
   else if (type == LONG_DOUBLE) value->long_real = va_arg(*list, long double);
 }
@@ -96,14 +100,15 @@ static void fetch_numbered(struct arguments *arguments) {
       if (used[i] > last) last = used[i];
     }
   }
-  for (long position = 1; position <= last; position++) fetch(&arguments->numbered[position], types[position] ?: INT, &arguments->first);
+  for (long position = 1; position <= last; position++)
+    fetch(&arguments->numbered[position], types[position] ?: INT, &arguments->first, arguments->has_slots);
   arguments->has_numbered = true;
 }
 
 static inline union value take(struct arguments *arguments, long position, enum type type) {
   union value value = {0};
   if (position == NEXT_ARGUMENT) {
-    fetch(&value, type, &arguments->next);
+    fetch(&value, type, &arguments->next, arguments->has_slots);
     return value;
   }
   if (!arguments->has_numbered) fetch_numbered(arguments);
@@ -298,6 +303,8 @@ int vfprintf(FILE *restrict file, const char *restrict format, va_list list) {
   va_copy(arguments.next, list);
   arguments.format = format;
   arguments.has_numbered = false;
+  arguments.has_slots = __next_list_has_slots;
+  __next_list_has_slots = false;
 
   unsigned earlier_error = file->flags & F_ERR;
   file->flags &= ~F_ERR;

@@ -3,6 +3,7 @@
 
 mod conversions;
 mod layout;
+mod printf;
 mod zeroed_data;
 
 use std::sync::LazyLock;
@@ -28,7 +29,8 @@ impl Unit {
         static FUNCTION: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"(?m-u)^(?:define [ -?A-~]*@([\w.$]+)\(|@(__main_void) =)").unwrap());
         let functions = FUNCTION.captures_iter(ir).map(|found| found.extract::<1>().1[0].to_owned());
-        let mut unit = Self { text: conversions::as_on_x86(ir), functions: functions.collect() };
+        let text = printf::with_wide_slots(&conversions::as_on_x86(ir));
+        let mut unit = Self { text, functions: functions.collect() };
         if !unit.has_main() && unit.functions.iter().any(|name| name == "main") {
             unit.rename_main();
         }
