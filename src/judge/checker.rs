@@ -57,6 +57,14 @@ impl Protocol {
     }
 }
 
+/// Tells the user that a rejection rests on a guess at the protocol, and how to settle it.
+fn with_note_on_guess(mut ruling: Ruling) -> Ruling {
+    if let Some(detail) = &mut ruling.detail {
+        *detail += " (its protocol was guessed; name it with --checker-protocol testlib or cms)";
+    }
+    ruling
+}
+
 impl Checker {
     /// As an interactor: how it is run. CMS's own interactors need named pipes, so under that protocol it
     /// is run as testlib's.
@@ -107,18 +115,35 @@ impl Checker {
         // A CMS checker has just taken the answer for the output and the reverse, so its score is not the
         // output's, and it may have failed instead of giving one. It is asked again, in its own order.
         let has_failed = ruling.verdict == Verdict::JE || reply.outcome.stderr.starts_with("FAIL ");
-        if self.protocol == Protocol::Auto && (reply.speaks_cms() || has_failed) {
-            let second_run = run(Protocol::Cms, output)?;
-            let as_cms = self.reply(&second_run);
-            if reply.speaks_cms() || as_cms.speaks_cms() {
-                let mut ruling = as_cms.cms_ruling();
-                if let Some(detail) = &mut ruling.detail {
-                    *detail += " (taken for a CMS checker; --checker-protocol testlib goes by its exit code)";
-                }
-                return Ok(ruling);
-            }
+        if self.protocol != Protocol::Auto || !(reply.speaks_cms() || has_failed) {
+            return Ok(ruling);
         }
-        Ok(ruling)
+        let second_run = run(Protocol::Cms, output)?;
+        let second_reply = self.reply(&second_run);
+        if !reply.speaks_cms() && !second_reply.speaks_cms() {
+            return Ok(ruling);
+        }
+        let in_testlib_order = if reply.speaks_cms() { reply.cms_ruling() } else { ruling };
+        let in_cms_order = second_reply.cms_ruling();
+        if second_reply.has_cms_message() {
+            return Ok(in_cms_order);
+        }
+
+        // A printed score does not tell the order of the arguments. Where only one order accepts, the
+        // checker may have been approving the jury's answer, so that has to be ruled out.
+        let (accepting_order, rejection) = match (in_testlib_order.verdict, in_cms_order.verdict) {
+            (Verdict::AC, Verdict::AC) => return Ok(Ruling::ACCEPTED),
+            (Verdict::AC, _) => (Protocol::Testlib, in_cms_order),
+            (_, Verdict::AC) => (Protocol::Cms, in_testlib_order),
+            _ => return Ok(with_note_on_guess(in_cms_order)),
+        };
+        let accepts = |offered: &Bytes| -> Result<bool> {
+            Ok(self.reply(&run(accepting_order, offered)?).cms_ruling().verdict == Verdict::AC)
+        };
+        if accepts(&answer)? || accepts(&Bytes::new())? {
+            return Ok(with_note_on_guess(rejection));
+        }
+        Ok(Ruling::ACCEPTED)
     }
 
     /// Checks a case that has no answer. A checker cannot say that it needs one, but it shows: its

@@ -79,9 +79,16 @@ impl Reply<'_> {
     }
 
     /// Whether it answers as a CMS checker does: with exit code 0, and a score or one of CMS's messages.
+    /// A checker that says testlib's `ok` has given its verdict, whatever number it prints.
     pub fn speaks_cms(&self) -> bool {
         let has_score = cms_score(self.printed).is_some_and(|score| (0.0..=1.0).contains(&score));
-        self.status() == Some(0) && (has_score || cms_stock_message(&self.outcome.stderr).is_some())
+        let says_ok = self.outcome.stderr.starts_with("ok ");
+        self.status() == Some(0) && !says_ok && (has_score || self.has_cms_message())
+    }
+
+    /// Whether it names one of CMS's stock messages, which only a checker written for CMS does.
+    pub fn has_cms_message(&self) -> bool {
+        cms_stock_message(&self.outcome.stderr).is_some()
     }
 
     pub fn testlib_ruling(&self, answer: AnswerRating) -> Ruling {

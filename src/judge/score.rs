@@ -62,14 +62,17 @@ impl TestlibScore {
         self.value >= self.tops[0]
     }
 
-    /// Whether it reaches the top of the scale. The answer's rating tells 1 of 1 from 1 of 100.
+    /// Whether it is the score of a right output. The scale is unknown, and may even be a cost, where
+    /// more is worse. So a score is never full merely because it is high.
     pub fn is_full(self, answer: AnswerRating) -> bool {
         match answer {
-            AnswerRating::Accepted => self.value >= self.tops[1],
-            // Where the answer gets nothing, the figure is a distance from it, and more is worse.
+            // This checker says `_ok` of a right output, and keeps its scores for the others.
+            AnswerRating::Accepted => false,
+            // Where the answer gets nothing, the figure is a distance from it.
             AnswerRating::Scored(0.0) => false,
-            AnswerRating::Scored(best) => self.tops.iter().any(|top| best <= *top && *top <= self.value),
-            AnswerRating::Unknown => self.tops.contains(&self.value),
+            AnswerRating::Scored(of_answer) if of_answer >= self.tops[0] => self.value == of_answer,
+            // An answer that earns only a part is no whole output, and says nothing about the scale.
+            AnswerRating::Scored(_) | AnswerRating::Unknown => self.tops.contains(&self.value),
         }
     }
 }

@@ -53,11 +53,17 @@ fn a_testlib_score_is_accepted_only_if_it_is_full() {
         ("100 partially correct (50) as TESTSYS", "0 ok", "WA the checker gives a score of 50,"),
         ("100 partially correct (100)", "100 partially correct (100)", "AC"),
         ("100 partially correct (100)", "200 partially correct (200)", "WA the checker gives a score of 100,"),
-        ("200 partially correct (200)", "0 ok", "AC"),
+        ("200 partially correct (200)", "0 ok", "WA the checker gives a score of 200,"),
+        ("7 points 200 of 1000", "0 ok", "WA the checker gives a score of 200,"),
+        ("7 points 150", "7 points 42", "WA the checker gives a score of 150,"),
+        ("7 points 100", "7 points 42", "WA the checker gives a score of 100,"),
+        ("7 points 42", "7 points 42", "AC"),
+        ("7 points 0.5", "7 points 0.5", "WA the checker gives a score of 0.5,"),
+        ("7 points 1", "7 points 0.5", "AC"),
         ("7 points 0.5 half", "7 points 1", "WA the checker gives a score of 0.5, not the full score: points 0.5 half"),
         ("0 points 0", "0 ok", "WA the checker gives a score of 0,"),
         ("7 points 1", "7 points 1", "AC"),
-        ("7 points 1.25", "7 points 1", "AC"),
+        ("7 points 2", "7 points 1", "WA the checker gives a score of 2,"),
         ("7 points 1", "2 wrong output format", "AC"),
         ("7 points 1", "7 points 100", "WA the checker gives a score of 1,"),
         ("7 points 1", "0 ok", "WA the checker gives a score of 1,"),
@@ -119,6 +125,47 @@ fn a_cms_checker_is_recognised_and_called_in_its_own_order() {
     folder.run("test").expect(2, &["printed `50`, not a score from 0 to 1"]);
     folder.write("checker.py", "print(50)");
     assert_eq!(folder.verdicts("test"), "AC");
+}
+
+/// Any two numbers that add up to 7 are right. `verdict` is Python that sees whether they do as `right`.
+fn splitting_seven(verdict: &str) -> Folder {
+    let reading = "import sys\nparts = [int(word) for word in open(sys.argv[2]).read().split()]\n\
+        right = len(parts) == 2 and sum(parts) == 7\n";
+    Folder::new(&[
+        ("check.py", &format!("{reading}{verdict}")),
+        ("right.py", "print(2, 5)"),
+        ("wrong.py", "print(4, 4)"),
+        ("tests/1.in", "7"),
+        ("tests/1.ans", "3 4"),
+    ])
+}
+
+#[test]
+fn a_checker_in_testlibs_order_that_prints_a_score_judges_the_output_and_not_the_answer() {
+    for (verdict, expected) in [("assert right\nprint(1)", "AC | JE"), ("print(int(right))", "AC | WA")] {
+        let folder = splitting_seven(verdict);
+        for answer in ["3 4", "0", ""] {
+            folder.write("tests/1.ans", answer);
+            assert_eq!(folder.verdicts("test right.py wrong.py --checker check.py"), expected, "{verdict}, {answer}");
+        }
+    }
+}
+
+#[test]
+fn a_worse_output_than_the_answer_fails_in_either_order() {
+    let folder = Folder::with_sum(&[("best.py", "print(3)"), ("worse.py", "print(4)")]);
+    for order in ["output, answer", "answer, output"] {
+        let reading = format!("import sys\n{order} = (int(open(name).read()) for name in sys.argv[2:])");
+        folder.write("check.py", format!("{reading}\nprint(int(output <= answer))"));
+        assert_eq!(folder.verdicts("test best.py worse.py --checker check.py"), "AC | WA", "{order}");
+    }
+}
+
+#[test]
+fn a_checker_that_says_ok_is_not_taken_for_cms() {
+    let folder =
+        splitting_seven("print(sum(parts) - 7)\nprint('ok fine' if right else 'no', file=sys.stderr)\nexit(not right)");
+    assert_eq!(folder.verdicts("test right.py wrong.py --checker check.py"), "AC | WA");
 }
 
 #[test]
