@@ -1,5 +1,4 @@
-use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use fuelrun::exec::Limits;
 use fuelrun::jobs::grade::queue::Coordinator;
@@ -84,7 +83,7 @@ impl Grade {
         let index = session.builder.home.folder("cache")?.join(format!("grade-{}", blake3::hash(batch.as_bytes())));
         let mut table = Table::default();
         if self.fresh && index.exists() {
-            remove_index(&index)?;
+            grade::remove_index(&index)?;
         }
         let grader = Grader {
             builder: &session.builder,
@@ -134,13 +133,4 @@ impl Grade {
             name.unwrap_or_default(),
         ))
     }
-}
-
-/// Drops a batch's stored results, unless a running `grade` holds them and would lose its progress.
-fn remove_index(index: &Path) -> Result<()> {
-    let file = File::open(index).at("read", index)?;
-    if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
-        return Err(invalid!("another fuelrun is grading the same batch; wait for it, or stop it"));
-    }
-    fs::remove_file(index).at("remove", index)
 }

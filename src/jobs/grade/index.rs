@@ -33,6 +33,24 @@ pub(super) fn failed(path: &Path, error: impl Into<redb::Error>) -> crate::Error
     invalid!("cannot use the index {}: {}", path.display(), error.into())
 }
 
+/// Takes the log for this process, until the file is closed.
+fn lock(log: &File, path: &Path) -> Result<()> {
+    if matches!(log.try_lock(), Err(TryLockError::WouldBlock)) {
+        return Err(invalid!(
+            "another fuelrun is grading the same batch, and holds {}; wait for it, or stop it",
+            path.display()
+        ));
+    }
+    Ok(())
+}
+
+/// Drops a batch's stored results, unless a running `grade` holds them and would lose its progress.
+pub fn remove_index(path: &Path) -> Result<()> {
+    let log = File::open(path).at("read", path)?;
+    lock(&log, path)?;
+    std::fs::remove_file(path).at("remove", path)
+}
+
 /// A line of the log: `CHECKSUM KIND KEY JSON`.
 struct Record<'a> {
     kind: &'a str,
@@ -75,9 +93,7 @@ impl<'a> Index<'a> {
         let scratch = home.scratch()?;
         let path = path.map_or_else(|| scratch.path().join("log"), PathBuf::from);
         let log = File::options().read(true).append(true).create(true).open(&path).at("write", &path)?;
-        if matches!(log.try_lock(), Err(TryLockError::WouldBlock)) {
-            return Err(invalid!("another fuelrun is grading the same batch: {} is in use", path.display()));
-        }
+        lock(&log, &path)?;
         // The cache evicts by this time, and a run that reuses every result writes nothing.
         let _ = log.set_modified(std::time::SystemTime::now());
         let database = create_database(&scratch.path().join("places"))?;

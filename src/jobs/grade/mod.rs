@@ -16,6 +16,7 @@ use std::sync::{Arc, Mutex};
 use serde::{Deserialize, Serialize};
 
 use index::Index;
+pub use index::remove_index;
 pub use problems::{Problem, Problems};
 pub use submissions::{Submission, count, from_folder, from_lines};
 pub use summary::Summary;
