@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, SystemTime};
 
 use crate::damage::{THREE_GO, disk_usage, with_go_library, without_network};
 use crate::support::*;
@@ -141,18 +142,31 @@ fn what_is_larger_than_the_limit_serves_one_whole_run_and_then_goes() {
 }
 
 #[test]
-fn other_versions_count_as_cache_and_a_users_files_do_not() {
+fn what_other_versions_no_longer_use_counts_as_cache_and_a_users_files_do_not() {
     let mut folder = Folder::with_sum(&[THREE]).with_own_runtimes(&[]);
-    let old = [".home/runtimes/c-0123456789ab/lib/libc.a", ".home/go/00/library-d"];
-    old.iter().for_each(|name| folder.write(name, vec![1; 2 << 20]));
+    let old = [".home/runtimes/c-0123456789ab/libc.a", ".home/go/00/library-d"];
+    let in_use = ".home/runtimes/c-ba9876543210/libc.a";
+    old.iter().chain([&in_use]).for_each(|name| folder.write(name, vec![1; 2 << 20]));
+    // Both runtimes were installed long ago, and one has been read since.
+    let (now, long_ago) = (SystemTime::now(), SystemTime::now() - Duration::from_secs(31 * 24 * 60 * 60));
+    for (name, accessed) in [(old[0], long_ago), (in_use, now)] {
+        let (file, times) = (folder.path(name), fs::FileTimes::new().set_modified(long_ago).set_accessed(accessed));
+        for path in [&file, file.parent().unwrap()] {
+            fs::File::open(path).unwrap().set_times(times).unwrap();
+        }
+    }
     folder.write(".home/go/README", "This directory holds cached build artifacts from the Go build system.");
     folder.write(".home/runtimes/c-notes/mine", "mine");
-    assert!(folder.json("setup --list")["cache"].as_u64().unwrap() >= 4 << 20);
     folder.environment.push(("FUELRUN_CACHE_LIMIT", "1MiB".into()));
+    for flag in ["--list", "--check"] {
+        assert!(folder.json(&format!("setup {flag}"))["cache"].as_u64().unwrap() >= 4 << 20);
+        assert!(old.iter().all(|name| folder.path(name).exists()), "{flag}");
+    }
     folder.run("test a.c").expect(0, &[]);
-    assert!(old.iter().all(|name| !folder.path(name).exists()));
+    assert!(old.iter().all(|name| !folder.path(name).exists()) && folder.path(in_use).exists());
     folder.write(".home/go/mine.go", "mine");
     folder.run("setup --clear-cache").expect(0, &["c       installed"]);
+    assert!(!folder.path(in_use).exists());
     assert_eq!([".home/runtimes/c-notes/mine", ".home/go/mine.go"].map(|name| folder.read(name)), ["mine"; 2]);
 }
 
@@ -169,9 +183,9 @@ fn what_a_killed_process_left_is_removed_and_a_live_ones_work_is_not() {
     let scratch = || fs::read_dir(folder.path("home/scratch")).into_iter().flatten().flatten();
     wait_until("both wait", || download.exists() && scratch().any(|work| work.path().join(".in-use").exists()));
 
-    folder.run("setup --list").expect(0, &[]);
+    folder.run("setup --clear-cache").expect(0, &[]);
     assert!(download.exists() && scratch().count() == 1);
     drop(waiting);
-    folder.run("setup --list").expect(0, &[]);
+    folder.run("setup --clear-cache").expect(0, &[]);
     assert!(!folder.path("home/runtimes/zig.partial").exists() && scratch().count() == 0);
 }

@@ -67,7 +67,9 @@ impl Setup {
             }
         }
         export.map(|file| builder.export(file)).transpose()?;
-        builder.home.trim();
+        if !(self.list || self.check) {
+            builder.home.trim();
+        }
         self.describe(console, &builder)
     }
 

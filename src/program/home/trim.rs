@@ -1,10 +1,11 @@
-//! Keeps the cache within its limit. What other versions of fuelrun left in the home counts as cache.
+//! Keeps the cache within its limit. What other versions of fuelrun left in the home counts as cache,
+//! but their runtimes only once they have long been unused: an offline machine cannot build them again.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use super::{CACHE, Home, RUNTIMES, list, lock_if_unused, seal};
 use crate::program::runtime::Runtime;
@@ -12,6 +13,9 @@ use crate::{At, Result, platform};
 
 /// Trimming frees one part in this many of the limit, so that the cache is seldom measured.
 const HEADROOM_PARTS: u64 = 16;
+
+/// Another version holds no lock on its runtimes, so they are taken to be in use for this long after they were read.
+const RUNTIME_GRACE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// What this process has added to the cache.
 #[derive(Default)]
@@ -31,10 +35,13 @@ struct Item {
     path: PathBuf,
     bytes: u64,
     last_used: SystemTime,
+    /// Whether it is a runtime of another version.
+    is_runtime: bool,
 }
 
 impl Item {
     fn measure(path: PathBuf) -> Self {
+        let is_runtime = Runtime::is_of_another_version(&path);
         let (mut bytes, mut last_used) = (0, SystemTime::UNIX_EPOCH);
         let mut pending = vec![path.clone(), seal::path_of(&path)];
         while let Some(part) = pending.pop() {
@@ -43,19 +50,27 @@ impl Item {
             last_used = last_used.max(metadata.modified().unwrap_or(last_used));
             if metadata.is_dir() {
                 pending.extend(list(&part));
+            } else if is_runtime && metadata.is_file() {
+                // A runtime is only ever read. Its folders' times of access tell nothing, since this lists them.
+                last_used = last_used.max(metadata.accessed().unwrap_or(last_used));
             }
         }
-        Self { path, bytes, last_used }
+        Self { path, bytes, last_used, is_runtime }
+    }
+
+    fn is_runtime_in_use(&self) -> bool {
+        self.is_runtime && self.last_used.elapsed().unwrap_or_default() < RUNTIME_GRACE
     }
 }
 
 impl Home {
     /// Bytes in the cache.
     pub fn cache_size(&self) -> u64 {
-        self.items().iter().map(|item| item.bytes).sum()
+        self.cached_items().iter().map(|item| item.bytes).sum()
     }
 
-    /// Empties the cache, but for what another process is using. This version's runtimes stay.
+    /// Empties the cache, but for the files that another process has locked, and removes all runtimes of
+    /// other versions. This version's runtimes stay.
     pub fn clear_cache(&self) -> Result<()> {
         self.items().iter().try_for_each(|item| self.evict(&item.path).map(drop))
     }
@@ -64,7 +79,7 @@ impl Home {
     pub fn trim(&self) {
         self.sweep();
         let target = self.cache_limit - self.headroom();
-        let mut items = self.items();
+        let mut items = self.cached_items();
         let mut total: u64 = items.iter().map(|item| item.bytes).sum();
         // What could not stay even alone goes first, so that it does not push out all the rest.
         items.sort_by_key(|item| (item.bytes <= target, item.last_used));
@@ -88,6 +103,11 @@ impl Home {
         self.cache_limit / HEADROOM_PARTS
     }
 
+    /// The items that count towards the limit.
+    fn cached_items(&self) -> Vec<Item> {
+        self.items().into_iter().filter(|item| !item.is_runtime_in_use()).collect()
+    }
+
     fn items(&self) -> Vec<Item> {
         let mut paths: BTreeSet<_> = list(&self.root.join(CACHE)).into_iter().map(without_seal_extension).collect();
         paths.retain(|path| !path.is_dir());
@@ -102,7 +122,7 @@ impl Home {
         paths.into_iter().map(Item::measure).collect()
     }
 
-    /// Removes an item unless it is in use, and returns whether it did.
+    /// Removes an item, and returns whether it did. A locked file stays; a folder has no lock.
     fn evict(&self, path: &Path) -> Result<bool> {
         if path.is_dir() {
             // A folder goes by one rename, so that a kill never leaves a part of it under its name.
