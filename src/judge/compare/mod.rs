@@ -42,7 +42,8 @@ pub struct Tolerance {
     pub absolute: f64,
     /// The largest difference as a share of the answer.
     pub relative: f64,
-    /// Whether it applies between two integers too, as in an ICPC package.
+    /// Whether it applies between two integers too, as in an ICPC package. NaN and the infinities are
+    /// then compared by value as well.
     pub covers_integers: bool,
 }
 
@@ -54,7 +55,9 @@ impl Tolerance {
 
     fn admits(&self, expected: &[u8], actual: &[u8]) -> bool {
         let is_integer = |token: &[u8]| token.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+'));
-        let (Some(wanted), Some(found)) = (number(expected), number(actual)) else { return false };
+        let (Some(wanted), Some(found)) = (number(expected), number(actual)) else {
+            return self.covers_integers && are_same_non_finite(expected, actual);
+        };
         // The slack is for the rounding of the three numbers themselves: 0.3 against 0.4 meets 0.1.
         let bound = self.absolute.max(self.relative * wanted.abs());
         let slack = (4.0 * f64::EPSILON * wanted.abs().max(found.abs())).min(bound);
@@ -66,6 +69,16 @@ impl Tolerance {
 /// `nan` and `inf` are words, not numbers.
 fn number(token: &[u8]) -> Option<f64> {
     std::str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+/// Whether both tokens spell NaN, whose sign means nothing, or both spell the same infinity.
+fn are_same_non_finite(expected: &[u8], actual: &[u8]) -> bool {
+    let value = |token: &[u8]| {
+        // A number that is merely too large would be read as an infinity.
+        if token.iter().any(u8::is_ascii_digit) { None } else { str::from_utf8(token).ok()?.parse::<f64>().ok() }
+    };
+    let (Some(wanted), Some(found)) = (value(expected), value(actual)) else { return false };
+    wanted == found || (wanted.is_nan() && found.is_nan())
 }
 
 /// The whole rule for comparing.
