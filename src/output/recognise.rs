@@ -16,6 +16,14 @@ const HEAD_SIZE: u64 = 1024;
 const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 
 const GRADEBOOK_HEADER: &str = "id,problem,verdict,passed,total,score,max_score,sandboxed,detail";
+// The places of a gradebook's columns.
+const VERDICT: usize = 2;
+const PASSED: usize = 3;
+const TOTAL: usize = 4;
+const SCORE: usize = 5;
+const DETAIL: usize = 8;
+const FIRST_GROUP: usize = 9;
+
 const MISMATCHES_HEADER: &str = "test case,not working output,working output";
 
 const RESULT_FIELDS: [&str; 9] =
@@ -93,7 +101,7 @@ fn is_gradebook(mut file: File) -> io::Result<bool> {
     let mut rows = csv.into_byte_records().peekable();
     while let Some(row) = rows.next().transpose()? {
         let is_cut_short = row.len() < width && rows.peek().is_none() && last_byte != *b"\n";
-        let is_as_written = row.len() == width && adds_up(&row);
+        let is_as_written = row.len() == width && adds_up(&row) && has_fitting_verdict(&row);
         if !is_cut_short && !is_as_written {
             return Ok(false);
         }
@@ -101,16 +109,28 @@ fn is_gradebook(mut file: File) -> io::Result<bool> {
     Ok(true)
 }
 
+fn number_in(row: &csv::ByteRecord, column: usize) -> Option<f64> {
+    str::from_utf8(row.get(column)?).ok()?.parse().ok()
+}
+
+/// Whether a gradebook's row still has a verdict that fits its counts and its detail.
+fn has_fitting_verdict(row: &csv::ByteRecord) -> bool {
+    let (Some(passed), Some(total)) = (number_in(row, PASSED), number_in(row, TOTAL)) else { return false };
+    if &row[VERDICT] == b"AC" {
+        // Skipped cases count in the total, so an accepted program need not have passed them all.
+        passed > 0.0 && row[DETAIL].is_empty()
+    } else {
+        passed < total || total == 0.0
+    }
+}
+
 /// Whether a gradebook's row still has the score that its other cells give: the sum of the groups'
 /// columns, or with no groups the number of cases passed. A changed mark or an added column breaks that.
 fn adds_up(row: &csv::ByteRecord) -> bool {
-    const PASSED: usize = 3;
-    const SCORE: usize = 5;
-    const FIRST_GROUP: usize = 9;
     /// Each figure is rounded to two decimals.
     const ROUNDING: f64 = 0.0051;
 
-    let number = |column: usize| str::from_utf8(row.get(column)?).ok()?.parse::<f64>().ok();
+    let number = |column: usize| number_in(row, column);
     let parts = if row.len() > FIRST_GROUP { FIRST_GROUP..row.len() } else { PASSED..PASSED + 1 };
     let tolerance = ROUNDING * (parts.len() + 1) as f64;
     match (number(SCORE), parts.map(number).sum::<Option<f64>>()) {
