@@ -3,13 +3,14 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use fuelrun::exec::Executable;
 use fuelrun::jobs::Event;
 use fuelrun::jobs::package::{Ready, Workshop};
 use fuelrun::judge::{Checker, Judge, Protocol};
 use fuelrun::output::is_same_file;
-use fuelrun::program::Program;
+use fuelrun::program::{Language, Program, belongs_to, is_called_main};
 use fuelrun::suite::Suite;
 use fuelrun::suite::package::Package;
 use fuelrun::{Result, invalid, is_executable};
@@ -25,6 +26,16 @@ pub struct Tests {
     pub suite: Suite,
     pub judge: Judge,
     _generated: Option<tempfile::TempDir>,
+}
+
+/// Whether a file is a compiler's output, and not a script.
+fn is_compiled(executable: &Path) -> bool {
+    let mut magic = [0; 4];
+    File::open(executable).and_then(|mut file| file.read_exact(&mut magic)).is_ok() && magic == *b"\x7fELF"
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
 }
 
 impl Session<'_> {
@@ -60,25 +71,41 @@ impl Session<'_> {
         if let Some(solution) = &self.settings.solution {
             return Ok((vec![solution.clone()], false));
         }
-        match self.main_source()? {
-            Some(source) => Ok((vec![source], false)),
-            None => Ok((vec![self.usual_executable()?], true)),
+        let Some((source, language)) = self.main_source()? else { return Ok((vec![self.usual_executable()?], true)) };
+        match self.fresh_build_of_several_files(language) {
+            Some(executable) => Ok((vec![executable], true)),
+            None => Ok((vec![source], false)),
         }
     }
 
     /// The folder's source file called `main`, in a language that can run as things are set.
-    fn main_source(&self) -> Result<Option<String>> {
+    fn main_source(&self) -> Result<Option<(String, &Language)>> {
         let mut found = Vec::new();
         for (path, language) in self.workspace.sources(&self.builder.languages) {
-            let is_main = path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
-            if is_main && (language.has_sandbox() || self.builder.native) {
-                found.push(path.to_string_lossy().into_owned());
+            if is_called_main(&path) && (language.has_sandbox() || self.builder.native) {
+                found.push((path.to_string_lossy().into_owned(), language));
             }
         }
         if found.len() > 1 {
-            return Err(invalid!("the program could be {}; name it", found.join(" or ")));
+            let names = itertools::join(found.iter().map(|(name, _)| name), " or ");
+            return Err(invalid!("the program could be {names}; name it"));
         }
         Ok(found.pop())
+    }
+
+    /// `./main`, if the folder has several sources in `language` and neither they nor a header has changed
+    /// since it was built. Only the user's own build knows which of them are linked together.
+    fn fresh_build_of_several_files(&self, language: &Language) -> Option<String> {
+        let main = self.workspace.folder.join("./main");
+        if !(language.builds_executable() && is_executable(&main) && is_compiled(&main)) {
+            return None;
+        }
+        let mut parts = self.workspace.files();
+        parts.retain(|path| belongs_to(language, path) && !self.is_helper(path));
+        let sources = parts.iter().filter_map(|path| self.builder.languages.of_file(path));
+        let has_several = sources.filter(|own| own.name == language.name).count() > 1;
+        let is_fresh = parts.iter().all(|path| modified(path) <= modified(&main));
+        if has_several && is_fresh { Some(main.to_string_lossy().into()) } else { None }
     }
 
     /// The executable in `exe/`, or `./main`, unless it looks like an old build.
@@ -104,20 +131,19 @@ impl Session<'_> {
 
     /// A source file that `executable` could have been built from, and that has changed since.
     fn source_newer_than(&self, executable: &Path) -> Option<PathBuf> {
-        let mut magic = [0; 4];
-        File::open(executable).and_then(|mut file| file.read_exact(&mut magic)).ok()?;
-        if magic != *b"\x7fELF" {
+        if !is_compiled(executable) {
             return None;
         }
-        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-        let helpers = self.helper_names();
-        let is_helper = |path: &Path| helpers.iter().any(|helper| is_same_file(helper.as_ref(), path));
         for (path, language) in self.workspace.sources(&self.builder.languages) {
-            if language.builds_executable() && !is_helper(&path) && modified(&path) > modified(executable) {
+            if language.builds_executable() && !self.is_helper(&path) && modified(&path) > modified(executable) {
                 return Some(path);
             }
         }
         None
+    }
+
+    fn is_helper(&self, path: &Path) -> bool {
+        self.helper_names().iter().any(|helper| is_same_file(helper.as_ref(), path))
     }
 
     /// The names of the checker, the generator and every other helper that the settings have.
@@ -188,8 +214,7 @@ impl Session<'_> {
         if !Package::is_at(&folder) {
             let suite = Suite::open(&folder)?;
             suite.notes.iter().for_each(|note| self.console.note(note));
-            let judge = self
-                .with_helpers(Judge { rules: self.rules(suite.layout, self.folder_limits()?)?, ..Judge::default() })?;
+            let judge = self.with_helpers(Judge { rules: self.folder_rules(suite.layout)?, ..Judge::default() })?;
             return Ok(Tests { suite, judge, _generated: None });
         }
         let package = Package::open(&folder)?;

@@ -31,6 +31,8 @@ pub struct Session<'a> {
     pub settings: Settings,
     /// Whether nothing but its name chose the checker.
     pub checker_is_implied: bool,
+    /// Whether a time limit or fuel comes from anywhere but the user's file.
+    time_is_set_for_problem: bool,
     pub points: Points,
     pub builder: Builder,
 }
@@ -110,7 +112,19 @@ impl<'a> Session<'a> {
             && conventions.check.checker.is_some()
             && folder.settings.check.checker.is_none()
             && typed.check.checker.is_none();
-        Ok(Self { console, workspace, typed, settings, checker_is_implied, points: folder.points, builder })
+        let time_is_set_for_problem = [&conventions, &folder.settings, &typed]
+            .iter()
+            .any(|source| source.limits.time_limit.is_some() || source.limits.fuel.is_some());
+        Ok(Self {
+            console,
+            workspace,
+            typed,
+            settings,
+            checker_is_implied,
+            time_is_set_for_problem,
+            points: folder.points,
+            builder,
+        })
     }
 
     /// For problems that come from elsewhere, to which a checker in this folder does not belong.
@@ -173,16 +187,16 @@ impl<'a> Session<'a> {
         self.settings.tests.tests_dir.clone().or_else(|| self.workspace.tests())
     }
 
-    /// The usual limits, with the time limit that the tests folder states, if it states one.
-    pub fn folder_limits(&self) -> Result<Limits> {
-        let mut limits = Limits::default();
-        if let Some(folder) = self.tests_folder()
-            && folder.is_dir()
-            && let Some(time) = Package::time_limit_at(&folder)?
+    /// The rules for a tests folder. A time limit that the problem's own files state replaces the usual
+    /// one and the user's, but not one that was set for this problem.
+    pub fn folder_rules(&self, layout: Layout) -> Result<Rules> {
+        let mut rules = self.rules(layout, Limits::default())?;
+        if let Some(time) = self.workspace.stated_time_limit(self.tests_folder().as_deref())?
+            && !self.time_is_set_for_problem
         {
-            limits.time = time;
+            (rules.limits.time, rules.limits.fuel) = (time, None);
         }
-        Ok(limits)
+        Ok(rules)
     }
 
     pub fn package_rules(&self, package: &Package) -> Result<Rules> {

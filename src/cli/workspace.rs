@@ -62,6 +62,36 @@ impl Workspace {
         package.or_else(|| USUAL_FOLDERS.iter().map(|name| self.folder.join(name)).find(|folder| folder.is_dir()))
     }
 
+    /// The time limit that the problem's files state, in the nearest folder that has one.
+    pub fn stated_time_limit(&self, tests: Option<&Path>) -> Result<Option<Duration>> {
+        for folder in self.folders_of_problem(tests) {
+            if folder.is_dir()
+                && let Some(time) = Package::time_limit_at(&folder)?
+            {
+                return Ok(Some(time));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The folders whose files describe the problem that `tests` belongs to, nearest first.
+    fn folders_of_problem(&self, tests: Option<&Path>) -> Vec<PathBuf> {
+        let own = self.folder.join(".");
+        let Some(tests) = tests else { return vec![own] };
+        let mut folders = vec![tests.to_owned()];
+        if Package::is_at(tests) {
+            return folders;
+        }
+        // The tests may be a part of a package's `data`, or of another of the usual folders.
+        let whole_path = tests.canonicalize().unwrap_or_default();
+        let usual = whole_path.ancestors().find(|folder| USUAL_FOLDERS.iter().any(|name| folder.ends_with(name)));
+        folders.extend(usual.and_then(Path::parent).map(PathBuf::from));
+        if tests.parent().is_some_and(|parent| parent.join(".").canonicalize().ok() == own.canonicalize().ok()) {
+            folders.push(own);
+        }
+        folders
+    }
+
     /// The one executable in a subfolder, as the acceptance runner keeps its program and its oracle.
     pub fn executable_in(&self, name: &str) -> Result<String> {
         let found: Vec<_> = entries(&self.folder.join(name)).into_iter().filter(|path| is_executable(path)).collect();
@@ -71,10 +101,14 @@ impl Workspace {
         }
     }
 
+    /// The files that lie in the folder itself.
+    pub fn files(&self) -> Vec<PathBuf> {
+        entries(&self.folder).into_iter().filter(|path| path.is_file()).collect()
+    }
+
     /// The folder's own source files, with their languages.
     pub fn sources<'a>(&self, languages: &'a Languages) -> Vec<(PathBuf, &'a Language)> {
-        let files = entries(&self.folder).into_iter().filter(|path| path.is_file());
-        files.filter_map(|path| languages.of_file(&path).map(|language| (path, language))).collect()
+        self.files().into_iter().filter_map(|path| languages.of_file(&path).map(|language| (path, language))).collect()
     }
 
     /// The settings that the folder's layout implies.

@@ -17,7 +17,7 @@ pub use blueprint::Blueprint;
 pub use build::{OUT_OF_TIME, may_not_recur};
 pub use home::{Check, Home};
 pub use language::{Customisation, Language, Languages};
-pub use sources::{HEADERS, MOST_SOURCE, Sources, belongs_to, is_utf16, read_source};
+pub use sources::{HEADERS, MOST_SOURCE, Sources, belongs_to, is_called_main, is_utf16, read_source};
 
 use crate::exec::Executable;
 use crate::exec::native::NativeCommand;

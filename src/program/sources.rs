@@ -59,7 +59,8 @@ pub fn is_utf16(bytes: &[u8]) -> bool {
     matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
 
-pub(super) fn is_called_main(path: &Path) -> bool {
+/// Whether a file's name marks it as a program's main file.
+pub fn is_called_main(path: &Path) -> bool {
     path.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
 }
 

@@ -117,6 +117,9 @@ fn results_that_someone_has_added_to_are_theirs() {
         book.replace("detail\n", "detail,comment\n").replace("true,\n", "true,,well done\n"),
         book.replace("detail\n", "detail,bonus\n").replace("true,\n", "true,,5\n"),
         book.replace("AC,1,1,1,1", "AC,1,1,0.5,1"),
+        book.replace("AC,1,1,1,1", "AC,0,1,0,1"),
+        book.replace("AC,1,1,1,1", "WA,1,1,1,1"),
+        book.replace("true,\n", "true,accepted on appeal\n"),
         format!("{book}late: bob\n"),
         lines.replace(r#""schema""#, r#""reviewed":true,"schema""#),
         format!("{lines}{SUBMISSION}\n"),
@@ -127,6 +130,18 @@ fn results_that_someone_has_added_to_are_theirs() {
         folder.run("grade class --csv edited").expect(2, &["--force"]);
         assert_eq!(folder.read("edited"), text);
     }
+}
+
+#[test]
+fn a_gradebook_with_failures_and_skipped_cases_is_still_fuelruns() {
+    let folder = workplace();
+    for (name, text) in [("tests/2.in", "2 2"), ("class/wrong.py", "print(4)"), ("class/broken.py", "(")] {
+        folder.write(name, text);
+    }
+    for _ in 0..2 {
+        folder.run("grade class --csv C").expect(1, &[]);
+    }
+    assert!(folder.read("C").contains("AC,1,2,"), "{}", folder.read("C"));
 }
 
 #[test]
@@ -334,6 +349,21 @@ fn bare_test_judges_source_and_not_an_old_build() {
     folder.run("test").expect(2, &["main.c or main.py"]);
     assert!(!folder.path("ran").exists());
     folder.run("test ./main").expect(0, &["not sandboxed"]);
+}
+
+#[test]
+fn bare_test_judges_a_fresh_build_of_several_files() {
+    let main = "#include <stdio.h>\nint sum(void);\nint main() { printf(\"%d\", sum()); }";
+    let folder = Folder::with_sum(&[("main.c", main), ("util.c", "int sum(void) { return 3; }"), ("util.h", "")]);
+    shell(&folder, "gcc main.c util.c -o main").expect(0, &[]);
+    folder.run("test").expect(0, &["not sandboxed"]);
+    for changed in ["main.c", "util.c", "util.h"] {
+        shell(&folder, &format!("touch -d '2 hours ago' *.[ch]; touch -d '1 hour ago' main; touch {changed}"));
+        folder.run("test").expect(1, &["CE main.c"]).lacks("not sandboxed");
+    }
+    // A helper is no part of the program, which leaves one source.
+    shell(&folder, "mv util.c gen.c && touch main").expect(0, &[]);
+    folder.run("test").expect(1, &["CE main.c"]).lacks("not sandboxed");
 }
 
 #[test]

@@ -88,6 +88,39 @@ fn domjudges_time_limit_is_obeyed_by_every_command() {
 }
 
 #[test]
+fn a_stated_time_limit_is_found_above_the_tests_and_wins_over_the_users() {
+    let folder = slow_package();
+    folder.write("p/.timelimit", "0.01");
+    folder.write("q/.timelimit", "0.01");
+    folder.write("q/sol.py", folder.read(SLOW));
+    for tests in ["q/tests", "q/cases", "other/tests"] {
+        folder.write(&format!("{tests}/1.in"), "1 2\n");
+        folder.write(&format!("{tests}/1.ans"), "3\n");
+    }
+    for users_file in ["", "time-limit = '5s'", "fuel = 100000000000"] {
+        folder.write(".config/fuelrun/fuelrun.toml", users_file);
+        for tests in ["", "-d q/cases", "-d p/data", "-d p/data/secret"] {
+            assert_eq!(folder.verdicts(&format!("test q/sol.py {tests}")), "TLE", "{tests} with {users_file}");
+        }
+    }
+    assert_eq!(folder.verdicts("test q/sol.py -d other/tests"), "AC");
+    assert_eq!(folder.verdicts("test q/sol.py -t 5"), "AC");
+    folder.write("q/fuelrun.toml", "time-limit = '5s'");
+    assert_eq!(folder.verdicts("test q/sol.py"), "AC");
+}
+
+#[test]
+fn a_packages_tolerance_takes_any_spelling_of_nan_and_infinity() {
+    let folder = Folder::new(&[("problem.yaml", "validator_flags: float_tolerance 1e-6"), ("echo.py", ECHO_PY)]);
+    let rows = [("NaN", "-nan"), ("inf", "+Infinity"), ("inf", "-inf"), ("nan", "inf"), ("1", "nan"), ("inf", "1e999")];
+    for (number, (answer, output)) in rows.iter().enumerate() {
+        folder.write(&format!("data/secret/{number}.in"), output);
+        folder.write(&format!("data/secret/{number}.ans"), answer);
+    }
+    assert_eq!(folder.verdicts("test echo.py"), "AC AC WA WA WA WA");
+}
+
+#[test]
 fn a_time_limit_that_is_not_obeyed_or_not_a_number_is_named() {
     let folder = slow_package();
     folder.write("p/.timelimit", "0.01");

@@ -76,7 +76,7 @@ impl Stress {
         ])?;
         let generator = generator.ok_or_else(|| invalid!("there is no gen.* here; name the generator with --gen"))?;
         // A solution's seed stays the one that `test` gives, so that a saved case fails there too.
-        let rules = Rules { seed: 0, keep_output: true, ..session.rules(Layout::Pairs, session.folder_limits()?)? };
+        let rules = Rules { seed: 0, keep_output: true, ..session.folder_rules(Layout::Pairs)? };
         let mut judge = session.with_helpers(Judge { rules, ..Judge::default() })?;
         judge.oracle = brute.or(judge.oracle);
         if judge.helpers().next().is_none() && self.worst.is_none() {
