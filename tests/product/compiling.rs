@@ -28,6 +28,38 @@ fn huge_zeroed_arrays_build_and_do_not_overlap() {
 }
 
 #[test]
+fn a_reference_can_point_into_a_huge_array() {
+    let source = "#include <cstdio>\nstruct Node { long sum, low, high; };\nNode tree[400000];\n\
+        template <int> struct Pool { static inline Node nodes[400000]; };\n\
+        __attribute__((noinline)) long both(Node &node, int at) { node.sum = 1; tree[at].sum = 2; return node.sum; }\n\
+        __attribute__((noinline)) long pooled(Node &node, int at) { node.sum = 3; Pool<0>::nodes[at].sum = 4; return node.sum; }\n\
+        int main() { int at; scanf(\"%d\", &at); printf(\"%ld %ld\", both(tree[at], at), pooled(Pool<0>::nodes[at], at)); }";
+    assert_prints("a.cpp", source, "399999", "2 4");
+}
+
+#[test]
+fn huge_arrays_of_several_files_keep_their_linkage() {
+    let folder = Folder::with_sum(&[
+        (
+            "program/main.c",
+            "static int own[2000000]; extern int shared[]; void set(int);\nint main() { int at = getchar(); own[at] = 1; set(at); printf(\"%d\", own[at] + shared[at]); }",
+        ),
+        (
+            "program/other.c",
+            "static volatile int own[2000000]; int shared[2000000];\nvoid set(int at) { own[at] = 7; shared[at] = 2; }",
+        ),
+    ]);
+    assert_eq!(folder.verdicts("test program"), "AC");
+}
+
+#[test]
+fn a_constant_that_takes_many_steps_can_size_an_array() {
+    let source = "#include <cstdio>\nconstexpr int count() { int sum = 0; while (sum < 50000) sum++; return sum; }\n\
+        const int SIZE = count();\nchar table[SIZE];\nint main() { printf(\"%zu\", sizeof table); }";
+    assert_prints("a.cpp", source, "", "50000");
+}
+
+#[test]
 fn a_huge_array_with_one_element_set_builds() {
     let source = "#include <stdio.h>\nint ways[20000000] = {5};\nint main() { int n; scanf(\"%d\", &n); ways[n] += 2; printf(\"%d\", ways[0] + ways[n]); }";
     assert_prints("a.c", source, "19999999", "7");
@@ -64,6 +96,7 @@ fn c_functions_can_be_called_with_other_signatures() {
     let old_style = "#include <stdio.h>\nlong widen();\nint main() { printf(\"%ld\", widen(6, 7.0)); }\n\
         __attribute__((noinline)) long widen(x, y) long x; double y; { return x * y; }";
     assert_prints("old_style.c", old_style, "", "42");
+    assert_prints("as_in_libc.c", &old_style.replace("widen", "now"), "", "42");
 }
 
 #[test]

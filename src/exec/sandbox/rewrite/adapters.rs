@@ -32,7 +32,8 @@ pub fn has_mismatched_calls(wasm: &[u8]) -> Rewritten<bool> {
 /// one of `own_functions` be called with any signature.
 pub fn adapt_signatures(wasm: &[u8], own_functions: &HashSet<String>) -> Rewritten {
     let outline = Outline::read_valid(wasm)?;
-    let by_name: HashMap<&str, u32> = outline.names.iter().copied().collect();
+    // The library has static functions with common names. The program's own are linked first, and so win.
+    let by_name: HashMap<&str, u32> = outline.names.iter().rev().copied().collect();
     let stubs = outline.names.iter().filter_map(|(name, stub)| Some((*stub, *by_name.get(meant_by_stub(name)?)?)));
     let stubs: HashMap<u32, u32> = stubs.collect();
     let own = own_functions.iter().filter_map(|name| by_name.get(name.as_str()).copied()).collect();

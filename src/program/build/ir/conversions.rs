@@ -3,7 +3,7 @@
 //! When the value does not fit, the language leaves the result undefined, but programs lean on it.
 //! gcc saturates a constant, as in `int best = 1e10`, and the processor gives the lowest integer.
 //! clang is told to saturate every conversion, so that it folds constants as gcc does; those that
-//! are left for run time are rewritten here.
+//! are left for run time are rewritten here, unless clang has made vector operations of them.
 
 use std::sync::LazyLock;
 

@@ -2,8 +2,11 @@
 //!
 //! A WebAssembly object holds every byte of its data, zeros too, so a 400 MB array would take that
 //! much of the compiler's memory and of the disk. But the linker keeps variables in their order and
-//! pads them to their alignment for nothing. So such an array is defined as a single byte, followed
-//! by enough highly aligned bytes that the gaps between them hold all of it.
+//! pads them to their alignment for nothing. So such an array becomes an alias of a single byte,
+//! which is followed by enough highly aligned bytes that the gaps between them hold all of it.
+//!
+//! That byte is weak, so that the code generator does not trust its size. Otherwise it would take a
+//! reference to anything larger than a byte to point elsewhere, and reorder accesses through it.
 
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -23,21 +26,27 @@ const ADDRESS_SPACE: u64 = 4 << 30;
 /// only if its name is global, so the names are told apart by the `unit`'s number in its program.
 pub fn without_zeros(ir: &str, unit: usize) -> String {
     static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"^@(?:"[^"]*"|[^ "]+) = (?:[a-z_()]+ )*?global "#).unwrap());
+        LazyLock::new(|| Regex::new(r#"^(@(?:"[^"]*"|[^ "]+) = (?:[a-z_]+ )*?)global "#).unwrap());
+    static ALIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(", align [0-9]+").unwrap());
     let mut types = Types::read(ir);
     let mut edited = String::with_capacity(ir.len());
     let (mut padded_size, mut pads) = (0, 0);
     for line in ir.lines() {
-        let zeroed = VARIABLE.find(line).and_then(|start| {
-            let (size, rest) = types.read_size(&line[start.end()..])?;
+        let zeroed = VARIABLE.captures(line).and_then(|found| {
+            let (start, [declaration]) = found.extract();
+            let (size, rest) = types.read_size(&line[start.len()..])?;
             let attributes = rest.strip_prefix(" zeroinitializer").or(rest.strip_prefix(" undef"))?;
-            (size > LARGE && !attributes.contains(" section ")).then_some((start.as_str(), size, attributes))
+            let is_plain = !attributes.contains(" section ") && !declaration.contains(" thread_local ");
+            (size > LARGE && is_plain).then_some((declaration, size, attributes))
         });
-        let Some((start, size, attributes)) = zeroed else {
+        let Some((declaration, size, attributes)) = zeroed else {
             edited.extend([line, "\n"]);
             continue;
         };
-        let _ = writeln!(edited, "{start}i8 0{attributes}");
+        let alignment = ALIGNMENT.find(attributes).map_or("", |found| found.as_str());
+        let first_byte = format!("@__fuelrun_array_{unit}_{pads}");
+        let _ = writeln!(edited, "{declaration}alias i8, ptr {first_byte}");
+        let _ = writeln!(edited, "{first_byte} = weak hidden global i8 0{alignment}");
         let size = size.min(ADDRESS_SPACE.saturating_sub(padded_size));
         padded_size += size;
         for left in (0..size / STRIDE + 2).rev() {
