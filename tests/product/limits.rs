@@ -69,6 +69,15 @@ fn static_data_and_the_heap_share_one_limit() {
     assert_eq!(folder.verdicts("test a.c --memory-limit 32MiB"), "AC MLE MLE");
 }
 
+#[test]
+fn a_memory_that_starts_empty_is_held_to_the_limit() {
+    let module =
+        r#"(module (memory (export "memory") 0) (func (export "_start") (drop (memory.grow (i32.const 512)))))"#;
+    let folder = with_inputs(&[], &[""]);
+    folder.write("a.wasm", wat::parse_str(module).unwrap());
+    assert_eq!(folder.verdicts("test a.wasm --memory-limit 16MiB"), "MLE");
+}
+
 const DEEP_C: &str = "#include <stdio.h>\nlong trail;\n\
     long descend(long depth) { if (!depth) return 0; long below = descend(depth - 1); trail = trail * 3 + below; return below ^ depth; }\n\
     int main() { long depth; scanf(\"%ld\", &depth); for (int i = 0; i < 9; i++) descend(depth + i); puts(trail == 7 ? \"\" : \"done\"); }";

@@ -19,13 +19,13 @@ impl CallStack {
         self.0 = Some((highest.max(here), lowest.min(here)));
     }
 
-    /// Must be called after the run has ended, and before its store is dropped.
-    pub fn release(&self) {
+    /// # Safety
+    /// The run must have ended, and its store must still hold the stack.
+    pub unsafe fn release(&self) {
         if let Some((highest, lowest)) = self.0
             && highest - lowest > KEPT
         {
-            // SAFETY: both addresses are on the one stack, which the store holds until it is
-            // dropped and on which nothing runs any more.
+            // SAFETY: both addresses are on the one stack, on which nothing runs any more.
             unsafe { platform::discard_pages(lowest..highest - KEPT) };
         }
     }

@@ -68,14 +68,21 @@ impl Account {
         }
     }
 
-    /// Takes note of where the memory lies. `reservation` is how large it can grow in place, and
+    /// Takes note of the memory and its declared maximum. `reservation` is how large it can grow in place, and
     /// `watched` are the pages of static data that count only once they are written to.
-    pub fn open(&mut self, memory: &[u8], reservation: u64, watched: Range<u64>) -> Result<(), Stop> {
+    pub fn open(
+        &mut self,
+        memory: &[u8],
+        maximum: Option<usize>,
+        reservation: u64,
+        watched: Range<u64>,
+    ) -> Result<(), Stop> {
         let watched_size = (watched.end - watched.start) * SMALL_PAGE;
-        // Huge pages make all of a sparsely used array real, so they must not be able to pass the limit.
-        let huge_from = self.reserved + if watched_size > self.limit { watched_size } else { 0 };
+        // Huge pages make all of a sparsely used array real, so they may add only half the limit.
+        let huge_from = self.reserved + if watched_size > self.limit / 2 { watched_size } else { 0 };
         self.pages.watch(&memory[huge_from as usize..], reservation.saturating_sub(huge_from) as usize);
         self.reserved += watched_size;
+        self.linear = Some((memory.len(), maximum));
         self.check()
     }
 
@@ -137,14 +144,9 @@ impl Account {
 
 impl ResourceLimiter for Account {
     fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
-        let Some(linear) = self.linear else {
-            // The exceptions' heap is created first, and empty. The guest's memory comes next, and
-            // is held to the limit by `open`, which knows how much of it counts.
-            if desired > 0 {
-                self.linear = Some((desired, maximum));
-            }
-            return Ok(true);
-        };
+        // A memory that is being created is held to the limit by `open`, which knows how much of it counts.
+        let Some(linear) = self.linear else { return Ok(true) };
+        // wasmtime does not say which memory grows. The exceptions' heap is told by its size and its maximum.
         if linear != (current, maximum) {
             return if desired <= LARGEST_EXCEPTION_HEAP { Ok(true) } else { Err(Stop::MemoryLimit.into()) };
         }

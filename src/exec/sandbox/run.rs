@@ -43,7 +43,11 @@ impl<'a> Run<'a> {
         self.store.fuel_async_yield_interval(Some(CHECK_INTERVAL))?;
         // wasmtime stops at zero, and a run that uses exactly its budget passes.
         self.store.set_fuel(self.store.data().budget + 1)?;
-        instance.get_typed_func::<(), ()>(&mut self.store, entry)?.call_async(&mut self.store, ()).await
+        let result = instance.get_typed_func::<(), ()>(&mut self.store, entry)?.call_async(&mut self.store, ()).await;
+        // SAFETY: a call that has returned leaves its stack with the store, for the next call. One that
+        // is dropped half-way gives its stack back to the pool, and never gets here.
+        unsafe { self.store.data().call_stack.release() };
+        result
     }
 
     /// Tells the account where the guest's memory is, and the guest's counters what its limit is.
@@ -54,9 +58,11 @@ impl<'a> Run<'a> {
         let is_lowered = self.guest.layout == Layout::Lowered;
         let (page_map, watched) = if is_lowered { PageMap::start(store, instance) } else { None }.unzip();
         let reservation = store.engine().get_memory_reservation();
+        let kind = memory.ty(&*store);
+        let maximum = kind.maximum().map(|pages| (pages * kind.page_size()) as usize);
         let (bytes, host) = memory.data_and_store_mut(&mut *store);
         host.page_map = page_map;
-        host.account.open(bytes, reservation, watched.unwrap_or_default())?;
+        host.account.open(bytes, maximum, reservation, watched.unwrap_or_default())?;
         if is_lowered {
             return PageMap::settle(store, &[]);
         }
@@ -102,7 +108,6 @@ impl<'a> Run<'a> {
         let result = self.close_account(result);
         let host = self.store.data();
         host.account.pages.release();
-        host.call_stack.release();
         let (budget, memory) = (host.budget, host.account.used());
         let used = match self.instance {
             Some(_) => (budget + 1 - self.store.get_fuel()?).saturating_add(host.account.debt),
