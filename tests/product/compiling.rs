@@ -4,10 +4,7 @@ use crate::support::*;
 
 #[track_caller]
 fn assert_prints(name: &str, source: &str, input: &str, expected: &str) {
-    let folder = Folder::new(&[(name, source), ("input", input)]);
-    for flag in ["", "--native"] {
-        assert_eq!(folder.run(&format!("run {name} input {flag}")).expect(0, &[]).stdout, expected, "{name} {flag}");
-    }
+    assert_eq!(Folder::new(&[(name, source)]).prints_the_same_natively(name, input), expected, "{name}");
 }
 
 #[test]
@@ -109,14 +106,20 @@ fn main_can_take_any_parameters() {
 }
 
 #[test]
+fn names_that_gpp_brings_in_unasked_are_there() {
+    let source = "#include <climits>\n#include <functional>\n#include <iostream>\nusing namespace std;\n\
+        #ifdef __linux\nmain() { uint list[] = {2, 1}; sort(list, list + 2); cout << *list << INT32_MAX % 10 << LONG_LONG_MAX % 10; }\n#endif";
+    assert_prints("a.cpp", source, "", "177");
+}
+
+#[test]
 fn a_float_that_does_not_fit_converts_as_on_x86() {
     let source = "#include <stdio.h>\nint main() { int folded = 3e9; printf(\"%d\", folded);\n\
         for (double x; scanf(\"%lf\", &x) == 1;)\n\
           printf(\" %d %u %ld %lu %d %d\", (int)x, (unsigned)x, (long)x, (unsigned long)x, (short)x, (int)(float)x); }";
-    let folder = Folder::new(&[("a.c", source), ("input", "2.9 -2.9 70000 3e9 -3e9 1e19 1e30 -1e30 nan")]);
-    let [sandboxed, native] = ["", "--native"].map(|flag| folder.run(&format!("run a.c input {flag}")).stdout);
-    assert!(sandboxed.starts_with("2147483647 2 2 2 2 2 2 -2 4294967294 -2 18446744073709551614 "), "{sandboxed}");
-    assert_eq!(sandboxed, native);
+    let input = "2.9 -2.9 70000 3e9 -3e9 1e19 1e30 -1e30 nan";
+    let printed = Folder::new(&[("a.c", source)]).prints_the_same_natively("a.c", input);
+    assert!(printed.starts_with("2147483647 2 2 2 2 2 2 -2 4294967294 -2 18446744073709551614 "), "{printed}");
 }
 
 #[test]

@@ -73,6 +73,8 @@ impl Attempt {
         }
         if floating_point::lacks_a_constant(errors) {
             next.prelude.insert(floating_point::CONSTANT_MATH.into());
+            // Where a `const` variable ran out of steps, the error is at its use and does not say so.
+            next.steps_index = next.steps_index.max(usize::from(self.is_cpp));
         }
         let mut edits = Vec::new();
         for diagnostic in diagnostics {
