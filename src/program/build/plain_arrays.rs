@@ -73,8 +73,8 @@ impl<'a> Scan<'a> {
     fn read(&mut self, previous: Token<'a>, token: Token<'a>) {
         let statement = &mut self.scope.statement;
         match token.text {
-            b"{" => return self.open_scope(previous),
-            b"}" => return self.close_scope(),
+            b"{" => self.open_scope(previous),
+            b"}" => self.close_scope(),
             b")" | b"]" => statement.nesting = statement.nesting.saturating_sub(1),
             b"(" | b"[" if statement.nesting > 0 => statement.nesting += 1,
             _ if statement.nesting > 0 => {}

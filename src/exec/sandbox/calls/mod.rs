@@ -107,7 +107,7 @@ impl<'a> View<'a> {
 struct Call<'a> {
     host: &'a mut Host,
     memory: View<'a>,
-    /// Fuel used before this call.
+    /// Fuel used before this call, with what is still owed for growth.
     used: u64,
     /// What this call costs so far.
     cost: u64,
@@ -122,9 +122,10 @@ impl Call<'_> {
 /// Does a call's work and charges for it: the one place where the host takes fuel.
 fn metered<T>(caller: &mut Caller<'_, Host>, cost: u64, work: impl FnOnce(&mut Call) -> T) -> wasmtime::Result<T> {
     let left = caller.get_fuel()?;
+    PageMap::settle(&mut *caller, &[])?;
     let memory = caller.data().memory.expect("set before the guest starts");
     let (memory, host) = memory.data_and_store_mut(&mut *caller);
-    let used = host.budget + 1 - left;
+    let used = host.budget + 1 - left + host.account.debt;
     host.call_stack.note_depth();
     let memory = View { memory, written: host.page_map.map(|_| Vec::new()) };
     let mut call = Call { host, memory, used, cost };

@@ -111,10 +111,7 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
             })
         })?
         .func_wrap("fuelrun", "stack_grew", |mut guest: Guest, pointer: i64| -> wasmtime::Result<i64> {
-            let mark = metered(&mut guest, QUICK_CALL, |call| call.host.account.stack_grew(pointer))??;
-            // The call has also taken in the static pages that the guest had counted.
-            guest.data().account.check()?;
-            Ok(mark)
+            Ok(metered(&mut guest, QUICK_CALL, |call| call.host.account.stack_grew(pointer))??)
         })?
         .func_wrap("fuelrun", "draw", |mut guest: Guest, most: u64, drawn: u64| {
             metered(&mut guest, QUICK_CALL / 10, |call| draw(call.host, most, drawn))
@@ -125,10 +122,9 @@ pub(super) fn define(linker: &mut Linker<Host>) -> wasmtime::Result<()> {
                 let before = call.host.region.depth;
                 call.host.region.depth = if inside != 0 { before.saturating_add(1) } else { before.saturating_sub(1) };
                 call.host.region.total.marked |= inside != 0;
-                let owed = call.used + call.host.account.debt;
                 match (before, call.host.region.depth) {
-                    (0, 1) => enter(call.host, &mut call.memory, owed + call.cost),
-                    (1, 0) => leave(call.host, &mut call.memory, owed),
+                    (0, 1) => enter(call.host, &mut call.memory, call.used + call.cost),
+                    (1, 0) => leave(call.host, &mut call.memory, call.used),
                     _ => {}
                 }
             })

@@ -8,7 +8,7 @@ use wasmparser::{Data, DataKind, DataSectionReader, Operator};
 use super::{Rewritten, Unusable};
 
 /// A run of zeros is worth leaving out from about this length.
-const ZEROS: [u8; 1 << 16] = [0; 1 << 16];
+static ZEROS: [u8; 1 << 16] = [0; 1 << 16];
 
 /// The ranges of `bytes` that are left when long runs of zeros are taken out.
 pub(super) fn non_zero_parts(bytes: &[u8]) -> Vec<Range<usize>> {
