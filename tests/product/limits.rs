@@ -70,12 +70,13 @@ fn static_data_and_the_heap_share_one_limit() {
 }
 
 #[test]
-fn a_memory_that_starts_empty_is_held_to_the_limit() {
+fn go_and_a_memory_that_starts_empty_are_held_to_the_limit() {
     let module =
         r#"(module (memory (export "memory") 0) (func (export "_start") (drop (memory.grow (i32.const 512)))))"#;
-    let folder = with_inputs(&[], &[""]);
+    let go = "package main\nvar kept []byte\nfunc main() { kept = make([]byte, 32<<20) }";
+    let folder = with_inputs(&[("a.go", go)], &[""]);
     folder.write("a.wasm", wat::parse_str(module).unwrap());
-    assert_eq!(folder.verdicts("test a.wasm --memory-limit 16MiB"), "MLE");
+    assert_eq!(folder.verdicts("test a.go a.wasm --memory-limit 16MiB"), "MLE | MLE");
 }
 
 const DEEP_C: &str = "#include <stdio.h>\nlong trail;\n\

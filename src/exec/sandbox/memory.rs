@@ -41,8 +41,8 @@ pub(super) struct Account {
     limit: u64,
     /// The bytes at the start of the memory that count only as far as they are used.
     reserved: u64,
-    /// The linear memory's size and declared maximum, once it exists.
-    linear: Option<(usize, Option<usize>)>,
+    /// The linear memory's size and the most that its type allows, once it exists.
+    linear: Option<(usize, usize)>,
     pub stack: u64,
     /// The pages of watched static data that have been written to.
     static_pages: u64,
@@ -68,15 +68,9 @@ impl Account {
         }
     }
 
-    /// Takes note of the memory and its declared maximum. `reservation` is how large it can grow in place, and
+    /// Takes note of the memory and the most that its type allows. `reservation` is how large it can grow in place, and
     /// `watched` are the pages of static data that count only once they are written to.
-    pub fn open(
-        &mut self,
-        memory: &[u8],
-        maximum: Option<usize>,
-        reservation: u64,
-        watched: Range<u64>,
-    ) -> Result<(), Stop> {
+    pub fn open(&mut self, memory: &[u8], maximum: usize, reservation: u64, watched: Range<u64>) -> Result<(), Stop> {
         let watched_size = (watched.end - watched.start) * SMALL_PAGE;
         // Huge pages make all of a sparsely used array real, so they may add only half the limit.
         let huge_from = self.reserved + if watched_size > self.limit / 2 { watched_size } else { 0 };
@@ -146,6 +140,7 @@ impl ResourceLimiter for Account {
     fn memory_growing(&mut self, current: usize, desired: usize, maximum: Option<usize>) -> wasmtime::Result<bool> {
         // A memory that is being created is held to the limit by `open`, which knows how much of it counts.
         let Some(linear) = self.linear else { return Ok(true) };
+        let maximum = maximum.unwrap_or(usize::MAX);
         // wasmtime does not say which memory grows. The exceptions' heap is told by its size and its maximum.
         if linear != (current, maximum) {
             return if desired <= LARGEST_EXCEPTION_HEAP { Ok(true) } else { Err(Stop::MemoryLimit.into()) };
@@ -153,7 +148,7 @@ impl ResourceLimiter for Account {
         self.charge((desired - current) as u64);
         self.pages.grow(desired - current);
         self.linear = Some((desired, maximum));
-        if desired > maximum.unwrap_or(1 << 32) {
+        if desired > maximum {
             return Err(Stop::MemoryLimit.into());
         }
         self.check()?;

@@ -59,7 +59,7 @@ impl<'a> Run<'a> {
         let (page_map, watched) = if is_lowered { PageMap::start(store, instance) } else { None }.unzip();
         let reservation = store.engine().get_memory_reservation();
         let kind = memory.ty(&*store);
-        let maximum = kind.maximum().map(|pages| (pages * kind.page_size()) as usize);
+        let maximum = kind.maximum().map_or(1 << 32, |pages| pages * kind.page_size()) as usize;
         let (bytes, host) = memory.data_and_store_mut(&mut *store);
         host.page_map = page_map;
         host.account.open(bytes, maximum, reservation, watched.unwrap_or_default())?;
