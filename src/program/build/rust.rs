@@ -6,7 +6,7 @@ use std::process::Command;
 use super::backend::Backend;
 use super::compiler::{LINK_FLAGS, Stage, TOO_LARGE, as_argument, c_libraries};
 use super::confirm::MachineCompiler;
-use super::{Built, Failure, once};
+use super::{Built, Failure, ir, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Error, Result, platform};
@@ -110,7 +110,9 @@ fn build_through_ir(builder: &Builder, mut stage: Stage, mut rustc: Command, nam
     stage.readable.push(zig.clone());
     rustc.args(["-Clto=fat", "--emit=llvm-ir", "-o"]).arg(stage.output("whole.ll"));
     stage.run(rustc)?;
+    // Linking into one file has dropped the library's entry point, which only calls `main`.
+    let whole = ir::with_other_main(&String::from_utf8_lossy(&stage.read("whole.ll")?));
     let mut backend = Backend::new(&zig);
-    backend.compile(&stage, name, &String::from_utf8_lossy(&stage.read("whole.ll")?))?;
+    backend.compile(&stage, name, &whole)?;
     backend.link(&stage, &c_libraries(&builder.runtime(Runtime::C)?), &Default::default())
 }

@@ -194,19 +194,26 @@ fn write_adapter(outline: &Outline, called_as: &FuncType, callee: u32) -> Functi
 /// Turns the value on the stack, if there is one, into what a register would be read as. Where
 /// x86-64 would read whatever the register last held, this gives zero.
 fn write_conversion(code: &mut InstructionSink, given: Option<ValType>, wanted: Option<ValType>) {
-    use ValType::{F32, F64, I32, I64, V128};
+    use ValType::{F32, F64, I32, I64};
     match (given, wanted) {
         _ if given == wanted => code,
         (Some(I32), Some(I64)) => code.i64_extend_i32_u(),
         (Some(I64), Some(I32)) => code.i32_wrap_i64(),
         (Some(F32), Some(F64)) => code.i32_reinterpret_f32().i64_extend_i32_u().f64_reinterpret_i64(),
         (Some(F64), Some(F32)) => code.i64_reinterpret_f64().i32_wrap_i64().f32_reinterpret_i32(),
-        (Some(_), _) => return write_conversion(code.drop(), None, wanted),
-        (None, Some(I32)) => code.i32_const(0),
-        (None, Some(I64)) => code.i64_const(0),
-        (None, Some(F32)) => code.f32_const(0.0.into()),
-        (None, Some(F64)) => code.f64_const(0.0.into()),
-        (None, Some(V128)) => code.v128_const(0),
-        (None, _) => code.unreachable(),
+        (Some(_), _) => write_zero(code.drop(), wanted),
+        (None, _) => write_zero(code, wanted),
     };
+}
+
+fn write_zero<'a, 'b>(code: &'a mut InstructionSink<'b>, kind: Option<ValType>) -> &'a mut InstructionSink<'b> {
+    match kind {
+        None => code,
+        Some(ValType::I32) => code.i32_const(0),
+        Some(ValType::I64) => code.i64_const(0),
+        Some(ValType::F32) => code.f32_const(0.0.into()),
+        Some(ValType::F64) => code.f64_const(0.0.into()),
+        Some(ValType::V128) => code.v128_const(0),
+        Some(ValType::Ref(_)) => code.unreachable(),
+    }
 }

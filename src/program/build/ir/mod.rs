@@ -32,7 +32,8 @@ impl Unit {
         let text = printf::with_wide_slots(&conversions::as_on_x86(ir));
         let mut unit = Self { text, functions: functions.collect() };
         if !unit.has_main() && unit.functions.iter().any(|name| name == "main") {
-            unit.rename_main();
+            unit.text = with_other_main(&unit.text);
+            unit.functions.push(OTHER_MAIN.into());
         }
         unit
     }
@@ -40,15 +41,15 @@ impl Unit {
     pub fn has_main(&self) -> bool {
         self.functions.iter().any(|name| name == OTHER_MAIN || STANDARD_MAINS.contains(&name.as_str()))
     }
+}
 
-    fn rename_main(&mut self) {
-        // String constants are matched too, so that they are skipped.
-        static MAIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[^"]*"|@main([^\w.$-])"#).unwrap());
-        let renamed = MAIN.replace_all(&self.text, |found: &regex::Captures| match found.get(1) {
-            Some(next) => format!("@{OTHER_MAIN}{}", next.as_str()),
-            None => found[0].to_owned(),
-        });
-        self.text = renamed.into_owned();
-        self.functions.push(OTHER_MAIN.into());
-    }
+/// The same IR, with `main` under the name by which start-up calls any form of it.
+pub(super) fn with_other_main(ir: &str) -> String {
+    // String constants are matched too, so that they are skipped.
+    static MAIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[^"]*"|@main([^\w.$-])"#).unwrap());
+    let renamed = MAIN.replace_all(ir, |found: &regex::Captures| match found.get(1) {
+        Some(next) => format!("@{OTHER_MAIN}{}", next.as_str()),
+        None => found[0].to_owned(),
+    });
+    renamed.into_owned()
 }
