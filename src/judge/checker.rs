@@ -4,7 +4,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
 use super::reply::Reply;
-use super::score::{AnswerRating, TestlibScore};
+use super::score::AnswerRating;
 use super::verdict::{Ruling, crash_message, describe};
 use super::{Case, Verdict};
 use crate::Result;
@@ -107,8 +107,15 @@ impl Checker {
         }
 
         let mut rating = AnswerRating::Unknown;
-        if reply.testlib_score().is_some_and(TestlibScore::may_be_full) && !answer.is_empty() {
+        if let Some(score) = reply.testlib_score().filter(|score| score.may_be_full())
+            && !answer.is_empty()
+        {
             rating = self.reply(&run(Protocol::Testlib, &answer)?).rating();
+            // Where only the answer's score vouches for this one, an empty output must not earn it too.
+            let rests_on_answer = score.is_full(rating) && !score.is_full(AnswerRating::Unknown);
+            if rests_on_answer && self.reply(&run(Protocol::Testlib, &Bytes::new())?).rating() == rating {
+                rating = AnswerRating::Unknown;
+            }
         }
         let ruling = reply.testlib_ruling(rating);
 

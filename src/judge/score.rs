@@ -22,7 +22,7 @@ pub(super) struct TestlibScore {
 }
 
 /// What a checker says when the answer itself is offered as the output.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum AnswerRating {
     Accepted,
     Scored(f64),

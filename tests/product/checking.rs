@@ -89,6 +89,13 @@ fn a_testlib_score_is_accepted_only_if_it_is_full() {
 }
 
 #[test]
+fn a_score_that_any_output_gets_is_not_full() {
+    let checker = "import sys\nprint('points 50', file=sys.stderr)\nsys.exit(7)";
+    let folder = Folder::with_sum(&[("wrong.py", "print(4)"), ("check.py", checker)]);
+    assert_eq!(folder.verdicts("test wrong.py --checker check.py"), "WA");
+}
+
+#[test]
 fn an_interactors_score_is_accepted_only_if_it_is_full() {
     let folder = Folder::new(&[
         ("nothing.py", ""),
