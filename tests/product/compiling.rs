@@ -101,6 +101,9 @@ fn main_can_take_any_parameters() {
     let integers = "#include <stdio.h>\nmain(a, b, c) { scanf(\"%d %d\", &a, &b); /* } */ printf(\"%d}\", a + b); }";
     assert_prints("integers.c", integers, "4 5", "9}");
     assert_prints("one.c", "main(count) { printf(\"@main(%d\", count); }", "", "@main(1");
+    Folder::with_sum(&[("a.c", "main(count) { missing(); }")])
+        .run("test a.c")
+        .expect(1, &["CE", "undefined symbol: missing"]);
     let three = cpp("cout << argc << (environment != nullptr);").replace("**argv", "**argv, char **environment");
     assert_prints("three.cpp", &three, "", "11");
 }

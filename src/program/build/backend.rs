@@ -53,8 +53,7 @@ impl<'a> Backend<'a> {
         let mut linked = link(&[])?;
         let has_stubs = rewrite::has_mismatched_calls(&linked)?;
         if has_stubs {
-            // The first link has shown that all which the program uses is defined.
-            linked = link(&["--no-gc-sections", "--unresolved-symbols=ignore-all"])?;
+            linked = link(&["--no-gc-sections"])?;
         }
         if has_stubs || !loosely_typed.is_empty() {
             linked = rewrite::adapt_signatures(&linked, loosely_typed)?;

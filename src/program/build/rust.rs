@@ -6,7 +6,7 @@ use std::process::Command;
 use super::backend::Backend;
 use super::compiler::{LINK_FLAGS, Stage, TOO_LARGE, as_argument, c_libraries};
 use super::confirm::MachineCompiler;
-use super::{Built, Failure, ir, once};
+use super::{Built, Failure, once};
 use crate::program::runtime::Runtime;
 use crate::program::{Builder, Language, Sources};
 use crate::{At, Error, Result, platform};
@@ -61,6 +61,7 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
     let rustc = || {
         let mut command = stage.command(toolchain.join("bin/rustc"));
         command.args(FLAGS.split_whitespace()).args(&language.flags).arg(as_argument(sources.main()));
+        command.arg(format!("-Clinker={}", linker.display()));
         command
             .arg("--sysroot")
             .arg(&runtime)
@@ -83,11 +84,7 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
         stage.check_reads("reads")?;
     }
     let mut command = rustc();
-    command
-        .arg(format!("-Clinker={}", linker.display()))
-        .arg(format!("-Clink-args={LINK_FLAGS}"))
-        .arg("-o")
-        .arg(stage.output("linked"));
+    command.arg(format!("-Clink-args={LINK_FLAGS}")).arg("-o").arg(stage.output("linked"));
     command.args(c_libraries(&c).map(|word| format!("-Clink-arg={}", word.display())));
     match stage.run(command) {
         Err(Failure::Rejected(message)) if TOO_LARGE.iter().any(|start| message.starts_with(start)) => {
@@ -108,11 +105,12 @@ fn build(builder: &Builder, language: &Language, sources: &Sources) -> Built<Vec
 fn build_through_ir(builder: &Builder, mut stage: Stage, mut rustc: Command, name: &str) -> Built<Vec<u8>> {
     let zig = builder.runtime(Runtime::Zig)?;
     stage.readable.push(zig.clone());
-    rustc.args(["-Clto=fat", "--emit=llvm-ir", "-o"]).arg(stage.output("whole.ll"));
+    // rustc merges the library in only when it links. So it is asked to, with bitcode in place of
+    // objects, and its linker only prints a version.
+    rustc.args(["-Clto=fat", "-Clinker-plugin-lto", "-Clink-arg=--version", "-o"]).arg(stage.output("unused"));
+    rustc.arg(format!("--emit=link,llvm-ir={}", stage.output("whole.ll").display()));
     stage.run(rustc)?;
-    // Linking into one file has dropped the library's entry point, which only calls `main`.
-    let whole = ir::with_other_main(&String::from_utf8_lossy(&stage.read("whole.ll")?));
     let mut backend = Backend::new(&zig);
-    backend.compile(&stage, name, &whole)?;
+    backend.compile(&stage, name, &String::from_utf8_lossy(&stage.read("whole.ll")?))?;
     backend.link(&stage, &c_libraries(&builder.runtime(Runtime::C)?), &Default::default())
 }

@@ -44,7 +44,7 @@ impl Unit {
 }
 
 /// The same IR, with `main` under the name by which start-up calls any form of it.
-pub(super) fn with_other_main(ir: &str) -> String {
+fn with_other_main(ir: &str) -> String {
     // String constants are matched too, so that they are skipped.
     static MAIN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#""[^"]*"|@main([^\w.$-])"#).unwrap());
     let renamed = MAIN.replace_all(ir, |found: &regex::Captures| match found.get(1) {
