@@ -69,7 +69,12 @@ const SLOW: &str = "p/submissions/accepted/slow.py";
 #[test]
 fn domjudges_time_limit_is_obeyed_by_every_command() {
     let ini = "[problem]\r\nname = \"A = B\"\r\n; timelimit = 9\r\ntimelimit = '0.01' ; seconds\r\n";
-    for (name, content) in [("p/.timelimit", "\u{feff}0.01\r\n"), ("p/domjudge-problem.ini", ini)] {
+    let saved = [
+        ("p/.timelimit", "\u{feff}0.01\r\n"),
+        ("p/domjudge-problem.ini", ini),
+        ("p/domjudge-problem.ini", "name=A\rTimeLimit=0.01\r"),
+    ];
+    for (name, content) in saved {
         let folder = slow_package();
         folder.write(name, content);
         assert_eq!(folder.verdicts(&format!("test {SLOW} -d p")), "TLE", "{name} alone");

@@ -38,7 +38,8 @@ fn read_text(folder: &Dir, path: &Path, name: &str) -> Result<String> {
 
 /// The last value of `key` in an INI file, without its quotes or a comment after it.
 fn ini_value<'a>(ini: &'a str, key: &str) -> Option<&'a str> {
-    let (_, value) = ini.lines().filter_map(|line| line.split_once('=')).rfind(|(name, _)| name.trim() == key)?;
+    let mut entries = ini.split(['\n', '\r']).filter_map(|line| line.split_once('='));
+    let (_, value) = entries.rfind(|(name, _)| name.trim().eq_ignore_ascii_case(key))?;
     let value = value.split([';', '#']).next()?.trim().trim_matches(['"', '\'']).trim();
     if value.is_empty() { None } else { Some(value) }
 }
