@@ -82,8 +82,8 @@ fn an_error_shows_the_line_as_it_was_written() {
 #[test]
 fn c_functions_can_be_called_with_other_signatures() {
     let undeclared = "#include <stdio.h>\nint order(int *a, int *b) { return *a - *b; }\n\
-        int main() { char line[9]; int list[] = {3, 1, 2}; while (gets(line)) puts(line); srand(time(0)); qsort(list, 3, sizeof *list, order); show(list[0]); }\n\
-        void show(int number) { printf(\"%d\", number); }";
+        int main() { char line[9]; int list[] = {3, 1, 2}; while (gets(line)) puts(line); srand(time(0)); qsort(list, 3, sizeof *list, order); show(list[0] + 48); }\n\
+        void show(char digit) { printf(\"%c\", digit); }";
     assert_prints("undeclared.c", undeclared, "a b\n", "a b\n1");
     let pointers = "#include <stdio.h>\n#include <stdlib.h>\n\
         long order(long *a, long *b) { return *a - *b; }\nint twice(int x, int unused) { return 2 * x; }\n\

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
 
 use super::ir::OTHER_MAIN;
@@ -78,25 +79,43 @@ impl Attempt {
         }
         let mut edits = Vec::new();
         for diagnostic in diagnostics {
-            edits.extend(if self.is_cpp { self.mend_cpp(&diagnostic) } else { next.mend_c(&diagnostic, errors) });
+            if self.is_cpp {
+                edits.extend(self.mend_cpp(&diagnostic));
+            } else {
+                edits.extend(next.mend_c(&diagnostic, errors));
+            }
         }
         next.text = edited(&self.text, edits);
         (next != *self).then_some(next)
     }
 
-    fn mend_c(&mut self, Diagnostic { at, message, .. }: &Diagnostic, errors: &str) -> Option<Edit> {
-        if let Some((_, name)) = message.split_once("conflicting types for ")
-            && errors.contains("previous implicit declaration is here")
-        {
-            // gcc lets a function that returns nothing be called before it is declared.
-            self.prelude.insert(format!("void {}();", name.split('\'').nth(1)?));
-        } else if message.contains("'main'") && message.contains("parameter") {
+    fn mend_c(&mut self, Diagnostic { at, message, .. }: &Diagnostic, errors: &str) -> Vec<Edit> {
+        if message.contains("conflicting types for ") && errors.contains("previous implicit declaration is here") {
+            return self.rename_early_calls(*at);
+        }
+        if message.contains("'main'") && message.contains("parameter") {
             // clang has rules for the parameters of `main` alone. Under another name it lacks its `return 0`.
             self.prelude.insert(format!("#define main {OTHER_MAIN}"));
-            let end = c_tokens::end_of_next_block(&self.text, *at)?;
-            return Some(Edit(end..end, b";return 0;".into()));
+            let end = c_tokens::end_of_next_block(&self.text, *at);
+            return end.map(|end| Edit(end..end, b";return 0;".into())).into_iter().collect();
         }
-        None
+        Vec::new()
+    }
+
+    /// gcc lets a function that returns nothing be called before it is declared. `declared_at` is its name
+    /// in the declaration. The calls before that get a second name for the same symbol.
+    fn rename_early_calls(&mut self, declared_at: usize) -> Vec<Edit> {
+        let (before, rest) = self.text.split_at(declared_at);
+        let returns_nothing = c_tokens::tokens(before).last().is_some_and(|token| token.text == b"void");
+        let Some(function) = c_tokens::tokens(rest).next().filter(|token| returns_nothing && token.is_word()) else {
+            return Vec::new();
+        };
+        let name = String::from_utf8_lossy(function.text);
+        let early_name = format!("__early_{name}");
+        self.prelude.insert(format!("int {early_name}() __asm__(\"{name}\");"));
+        let pairs = c_tokens::tokens(before).tuple_windows();
+        let calls = pairs.filter(|(callee, next)| callee.text == function.text && next.text == b"(");
+        calls.map(|(callee, _)| Edit(callee.start..callee.end(), early_name.clone().into())).collect()
     }
 
     fn mend_cpp(&self, Diagnostic { line, at, message }: &Diagnostic) -> Option<Edit> {
