@@ -25,6 +25,21 @@ fn huge_zeroed_arrays_build_and_do_not_overlap() {
 }
 
 #[test]
+fn arrays_that_no_memory_holds_are_refused() {
+    let folder = Folder::with_sum(&[
+        ("one.c", "char table[9L << 30];\nint main() { return table[getchar()]++; }"),
+        (
+            "several/main.c",
+            "char first[3L << 30]; extern char second[];\nint main() { return first[getchar()]++ + second[0]; }",
+        ),
+        ("several/other.c", "char second[3L << 30];"),
+    ]);
+    for program in ["one.c", "several"] {
+        folder.run(&format!("test {program}")).expect(1, &["CE", "the static arrays are too large"]);
+    }
+}
+
+#[test]
 fn a_reference_can_point_into_a_huge_array() {
     let source = "#include <cstdio>\nstruct Node { long sum, low, high; };\nNode tree[400000];\n\
         template <int> struct Pool { static inline Node nodes[400000]; };\n\

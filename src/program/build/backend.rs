@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::Built;
 use super::clang::FLAGS;
 use super::compiler::{LINK_FLAGS, Stage, TARGET_FLAGS};
-use super::ir::without_zeros;
+use super::ir::Padding;
+use super::{Built, Failure};
 use crate::At;
 use crate::exec::sandbox::rewrite;
 
@@ -15,12 +15,13 @@ use crate::exec::sandbox::rewrite;
 pub(super) struct Backend<'a> {
     zig: &'a Path,
     objects: Vec<OsString>,
+    padding: Padding,
 }
 
 impl<'a> Backend<'a> {
     /// `zig` is the folder of the compiler.
     pub fn new(zig: &'a Path) -> Self {
-        Self { zig, objects: Vec::new() }
+        Self { zig, objects: Vec::new(), padding: Padding::default() }
     }
 
     /// Compiles IR that has been optimised already. `name` is the source file's, for the linker's messages.
@@ -29,7 +30,8 @@ impl<'a> Backend<'a> {
         let folder = stage.output(&format!("unit{}", self.objects.len()));
         let file_name = name.rsplit('/').next().unwrap_or(name);
         let (source, object) = (folder.join("edited.ll"), folder.join(format!("{file_name}.o")));
-        let ir = without_zeros(ir, self.objects.len());
+        let ir =
+            self.padding.replace_zeros(ir).map_err(|reason| Failure::Rejected(format!("{name}: error: {reason}\n")))?;
         std::fs::create_dir(&folder).and_then(|()| std::fs::write(&source, &ir)).at("write", &source)?;
 
         let mut command = stage.command(self.zig.join("zig"));

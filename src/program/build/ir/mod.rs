@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub(super) use zeroed_data::without_zeros;
+pub(super) use zeroed_data::Padding;
 
 /// The name by which the runtime's start-up calls a `main` of neither standard form.
 pub(super) const OTHER_MAIN: &str = "__fuelrun_main";

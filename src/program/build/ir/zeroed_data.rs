@@ -19,45 +19,74 @@ use super::layout::Types;
 const LARGE: u64 = 4 << 20;
 /// The alignment of each byte of padding.
 const STRIDE: u64 = 128 << 10;
-/// No guest's memory holds more, and the linker is left to say so.
-const ADDRESS_SPACE: u64 = 4 << 30;
+/// What a guest's memory has room for beside its stack. Past 4 GiB, the linker's addresses would wrap in silence.
+const MAX_TOTAL: u64 = 3584 << 20;
 
-/// The same IR, with each large zeroed variable defined by padding. The linker keeps unused padding
-/// only if its name is global, so the names are told apart by the `unit`'s number in its program.
-pub fn without_zeros(ir: &str, unit: usize) -> String {
-    static VARIABLE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"^(@(?:"[^"]*"|[^ "]+) = (?:[a-z_]+ )*?)global "#).unwrap());
-    static ALIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(", align [0-9]+").unwrap());
-    let mut types = Types::read(ir);
-    let mut edited = String::with_capacity(ir.len());
-    let (mut padded_size, mut pads) = (0, 0);
-    for line in ir.lines() {
-        let zeroed = VARIABLE.captures(line).and_then(|found| {
-            let (start, [declaration]) = found.extract();
-            let (size, rest) = types.read_size(&line[start.len()..])?;
-            let attributes = rest.strip_prefix(" zeroinitializer").or(rest.strip_prefix(" undef"))?;
-            let is_plain = !attributes.contains(" section ") && !declaration.contains(" thread_local ");
-            (size > LARGE && is_plain).then_some((declaration, size, attributes))
-        });
-        let Some((declaration, size, attributes)) = zeroed else {
-            edited.extend([line, "\n"]);
-            continue;
-        };
-        let alignment = ALIGNMENT.find(attributes).map_or("", |found| found.as_str());
-        let first_byte = format!("@__fuelrun_array_{unit}_{pads}");
-        let _ = writeln!(edited, "{declaration}alias i8, ptr {first_byte}");
-        let _ = writeln!(edited, "{first_byte} = weak hidden global i8 0{alignment}");
-        let size = size.min(ADDRESS_SPACE.saturating_sub(padded_size));
-        padded_size += size;
+/// The padding of one program, over all its files.
+#[derive(Default)]
+pub struct Padding {
+    /// The size of the variables that it stands for.
+    total: u64,
+    /// The linker keeps an unused piece only if its name is global, so the pieces are numbered throughout.
+    pieces: u64,
+}
+
+impl Padding {
+    /// The same IR, with each large zeroed variable defined by padding. The error is a message for the user.
+    pub fn replace_zeros(&mut self, ir: &str) -> Result<String, String> {
+        let mut types = Types::read(ir);
+        let mut edited = String::with_capacity(ir.len());
+        for line in ir.lines() {
+            match LargeVariable::read(line, &mut types) {
+                Some(variable) => self.write(&variable, &mut edited)?,
+                None => edited.extend([line, "\n"]),
+            }
+        }
+        Ok(edited)
+    }
+
+    fn write(&mut self, variable: &LargeVariable, ir: &mut String) -> Result<(), String> {
+        let LargeVariable { declaration, size, alignment } = *variable;
+        self.total = self.total.saturating_add(size);
+        if self.total > MAX_TOTAL {
+            return Err(format!("the static arrays are too large: the limit is {} MiB in all", MAX_TOTAL >> 20));
+        }
+        let first_byte = format!("@__fuelrun_array_{}", self.pieces);
+        let _ = writeln!(ir, "{declaration}alias i8, ptr {first_byte}");
+        let _ = writeln!(ir, "{first_byte} = weak hidden global i8 0{alignment}");
         for left in (0..size / STRIDE + 2).rev() {
             // The last piece puts the next variable where it would fall in the processor's cache
             // without any padding. Otherwise all large arrays would compete for the same sets.
-            let length = if left == 0 { 1 + padded_size % STRIDE } else { 1 };
-            let name = format!("__fuelrun_padding_{unit}_{pads}");
-            let _ = writeln!(edited, "@{name} = hidden global [{length} x i8] zeroinitializer, align {STRIDE}");
-            let _ = writeln!(edited, "module asm \".no_dead_strip {name}\"");
-            pads += 1;
+            let length = if left == 0 { 1 + self.total % STRIDE } else { 1 };
+            let name = format!("__fuelrun_padding_{}", self.pieces);
+            let _ = writeln!(ir, "@{name} = hidden global [{length} x i8] zeroinitializer, align {STRIDE}");
+            let _ = writeln!(ir, "module asm \".no_dead_strip {name}\"");
+            self.pieces += 1;
         }
+        Ok(())
     }
-    edited
+}
+
+/// The definition of a large zeroed variable.
+struct LargeVariable<'a> {
+    /// Its name and its linkage, as in `@table = internal `.
+    declaration: &'a str,
+    size: u64,
+    /// As in `, align 16`, or empty.
+    alignment: &'a str,
+}
+
+impl<'a> LargeVariable<'a> {
+    fn read(line: &'a str, types: &mut Types<'a>) -> Option<Self> {
+        static VARIABLE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"^(@(?:"[^"]*"|[^ "]+) = (?:[a-z_]+ )*?)global "#).unwrap());
+        static ALIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(", align [0-9]+").unwrap());
+        let (start, [declaration]) = VARIABLE.captures(line)?.extract();
+        let (size, rest) = types.read_size(&line[start.len()..])?;
+        let attributes = rest.strip_prefix(" zeroinitializer").or(rest.strip_prefix(" undef"))?;
+        if size <= LARGE || attributes.contains(" section ") || declaration.contains(" thread_local ") {
+            return None;
+        }
+        Some(Self { declaration, size, alignment: ALIGNMENT.find(attributes).map_or("", |found| found.as_str()) })
+    }
 }
