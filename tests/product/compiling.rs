@@ -81,10 +81,11 @@ fn a_huge_array_with_one_element_set_builds() {
 fn huge_arrays_of_structs_and_containers_build() {
     let source = "#include <array>\n#include <cstdio>\n#include <vector>\nconst int N = 12000000;\n\
         struct Edge { int to, next; bool operator<(const Edge &other) const { return to < other.to; } } edges[N], *first = edges;\n\
+        class Link { public: int left, right; } links[N];\n\
         typedef struct { long low, high; } Range;\nnamespace tree { Range ranges[N]; std::array<int, 2> children[N]; }\n\
         struct Seeded { int value = 4; } seeded[100000];\nstd::vector<int> graph[1000005];\n\
         int main() { static Edge spare[N]; int n; scanf(\"%d\", &n); graph[n].push_back(1);\n\
-          printf(\"%ld\", first[n].to + tree::ranges[n].low + tree::children[n][1] + spare[n].to + seeded[n].value + graph[n][0]); }";
+          printf(\"%ld\", first[n].to + links[n].left + tree::ranges[n].low + tree::children[n][1] + spare[n].to + seeded[n].value + graph[n][0]); }";
     assert_prints("a.cpp", source, "9", "5");
 }
 

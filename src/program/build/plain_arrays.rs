@@ -31,6 +31,8 @@ enum Kind<'a> {
     Struct {
         name: &'a [u8],
         is_plain: bool,
+        /// A `class` hides its members, unless it starts with `public`.
+        is_class: bool,
     },
     /// A function's body, an initialiser or any other braces.
     Block,
@@ -85,8 +87,9 @@ impl<'a> Scan<'a> {
 
     fn read_at_top(&mut self, previous: Token<'a>, token: Token<'a>) {
         let Scope { kind, statement } = &mut self.scope;
-        if let Kind::Struct { name, is_plain } = kind {
+        if let Kind::Struct { name, is_plain, is_class } = kind {
             *is_plain &= match token.text {
+                first if *is_class && previous.text == b"{" => first == b"public",
                 b"(" => previous.text != *name,
                 b"=" => statement.has_any(&["operator", "static", "using"]),
                 word => ![&b"private"[..], b"protected", b"virtual"].contains(&word),
@@ -120,7 +123,8 @@ impl<'a> Scan<'a> {
         let kind = if statement.has_any(&["namespace"]) || previous.text.starts_with(b"\"C") {
             Kind::Namespace
         } else if statement.has_any(&["struct", "class", "union"]) && !statement.has_any(&["(", "=", "["]) {
-            Kind::Struct { name: previous.text, is_plain: !statement.has_any(&["class", ":", "template"]) }
+            let is_plain = !statement.has_any(&[":", "template"]);
+            Kind::Struct { name: previous.text, is_plain, is_class: statement.has_any(&["class"]) }
         } else {
             // In a struct, braces that follow no parameters are a member's initial value.
             if let Kind::Struct { is_plain, .. } = outer {
@@ -136,7 +140,7 @@ impl<'a> Scan<'a> {
         let closed = std::mem::replace(&mut self.scope, outer);
         let statement = &mut self.scope.statement;
         match closed.kind {
-            Kind::Struct { name, is_plain } => {
+            Kind::Struct { name, is_plain, .. } => {
                 statement.has_plain_type = is_plain;
                 if is_plain && name != b"struct" && name != b"union" {
                     self.plain_types.insert(name);
