@@ -25,6 +25,13 @@ fn huge_zeroed_arrays_build_and_do_not_overlap() {
 }
 
 #[test]
+fn a_huge_object_whose_constructor_sets_one_field_builds() {
+    let source = "#include <cstdio>\nstruct Trie { int next[3000000][26], size; Trie() : size(1) {} } trie;\n\
+        int main() { int at; scanf(\"%d\", &at); trie.next[at][0] = ++trie.size; printf(\"%d\", trie.next[at][0] + trie.next[at / 2][0]); }";
+    assert_prints("a.cpp", source, "2999999", "2");
+}
+
+#[test]
 fn arrays_that_no_memory_holds_are_refused() {
     let folder = Folder::with_sum(&[
         ("one.c", "char table[9L << 30];\nint main() { return table[getchar()]++; }"),

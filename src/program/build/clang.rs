@@ -70,8 +70,12 @@ impl<'a> Clang<'a> {
         let mut attempt = Attempt::first(&sources.files[name], self.runtime == Runtime::Cpp);
         for _ in 1..MAX_ATTEMPTS {
             let result = self.compile(sources, name, &attempt);
-            let Err(Failure::Rejected(errors)) = &result else { return result };
-            let Some(next) = attempt.next(&as_argument(name), errors) else { return result };
+            let next = match &result {
+                Ok(unit) => attempt.after_success(unit),
+                Err(Failure::Rejected(errors)) => attempt.after_errors(&as_argument(name), errors),
+                Err(Failure::Error(_)) => None,
+            };
+            let Some(next) = next else { return result };
             attempt = next;
         }
         self.compile(sources, name, &attempt)

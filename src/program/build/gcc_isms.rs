@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::bytes::{Captures, Regex};
 
-use super::ir::OTHER_MAIN;
+use super::ir::{OTHER_MAIN, Unit};
 use super::{c_tokens, floating_point, plain_arrays};
 use crate::program::sources::pattern;
 
@@ -26,6 +26,8 @@ pub(super) struct Attempt {
     steps_index: usize,
     /// Whether static arrays of plain structs are given `{}`.
     fills_arrays: bool,
+    /// Whether the optimiser may run the constructors of globals, and store what they leave.
+    folds_constructors: bool,
 }
 
 /// An error in the file itself.
@@ -41,11 +43,32 @@ struct Edit(Range<usize>, Vec<u8>);
 
 impl Attempt {
     pub fn first(text: &[u8], is_cpp: bool) -> Self {
-        Self { text: text.into(), prelude: BTreeSet::new(), is_cpp, steps_index: 0, fills_arrays: is_cpp }
+        Self {
+            text: text.into(),
+            prelude: BTreeSet::new(),
+            is_cpp,
+            steps_index: 0,
+            fills_arrays: is_cpp,
+            folds_constructors: true,
+        }
     }
 
-    pub fn flags(&self) -> Option<String> {
-        self.is_cpp.then(|| format!("-fconstexpr-steps={}", CONSTEXPR_STEPS[self.steps_index]))
+    pub fn flags(&self) -> Vec<String> {
+        let mut flags = Vec::new();
+        if self.is_cpp {
+            flags.push(format!("-fconstexpr-steps={}", CONSTEXPR_STEPS[self.steps_index]));
+        }
+        if !self.folds_constructors {
+            flags.extend(["-mllvm".into(), "-opt-disable=globalopt".into()]);
+        }
+        flags
+    }
+
+    /// What to try after this one has compiled to `unit`. A constructor that sets one field of a huge
+    /// object is left for run time, as gcc leaves it, since otherwise all the object's zeros are stored.
+    pub fn after_success(&self, unit: &Unit) -> Option<Self> {
+        let may_shrink = self.is_cpp && self.folds_constructors && unit.has_bulky_data();
+        may_shrink.then(|| Self { folds_constructors: false, ..self.clone() })
     }
 
     /// The text to compile.
@@ -58,7 +81,7 @@ impl Attempt {
     }
 
     /// What to try after clang has printed `errors` for this one, which it knew as `name`.
-    pub fn next(&self, name: &str, errors: &str) -> Option<Self> {
+    pub fn after_errors(&self, name: &str, errors: &str) -> Option<Self> {
         let mut next = self.clone();
         let needs_steps = errors.contains("step limit") || errors.contains("-fconstexpr-steps");
         if needs_steps && self.steps_index + 1 < CONSTEXPR_STEPS.len() {

@@ -17,6 +17,8 @@ pub(super) const OTHER_MAIN: &str = "__fuelrun_main";
 /// The names that clang gives to `int main()` and `int main(int, char **)`.
 const STANDARD_MAINS: [&str; 2] = ["__main_void", "__main_argc_argv"];
 
+const BULKY_DATA: u64 = 32 << 20;
+
 /// A C or C++ file, ready for the code generator.
 pub(super) struct Unit {
     pub text: String,
@@ -36,6 +38,11 @@ impl Unit {
             unit.functions.push(OTHER_MAIN.into());
         }
         unit
+    }
+
+    /// Whether so much of its data has values that the object would be slow to make, or too large.
+    pub fn has_bulky_data(&self) -> bool {
+        zeroed_data::initialised_size(&self.text) > BULKY_DATA
     }
 
     pub fn has_main(&self) -> bool {

@@ -38,15 +38,15 @@ impl Padding {
         let mut edited = String::with_capacity(ir.len());
         for line in ir.lines() {
             match LargeVariable::read(line, &mut types) {
-                Some(variable) => self.write(&variable, &mut edited)?,
-                None => edited.extend([line, "\n"]),
+                Some(variable) if variable.is_zeroed => self.write(&variable, &mut edited)?,
+                _ => edited.extend([line, "\n"]),
             }
         }
         Ok(edited)
     }
 
     fn write(&mut self, variable: &LargeVariable, ir: &mut String) -> Result<(), String> {
-        let LargeVariable { declaration, size, alignment } = *variable;
+        let LargeVariable { declaration, size, alignment, .. } = *variable;
         self.total = self.total.saturating_add(size);
         if self.total > MAX_TOTAL {
             return Err(format!("the static arrays are too large: the limit is {} MiB in all", MAX_TOTAL >> 20));
@@ -67,11 +67,19 @@ impl Padding {
     }
 }
 
-/// The definition of a large zeroed variable.
+/// The size of the large variables that have a value somewhere, and so are in the object whole.
+pub(super) fn initialised_size(ir: &str) -> u64 {
+    let mut types = Types::read(ir);
+    let variables = ir.lines().filter_map(|line| LargeVariable::read(line, &mut types));
+    variables.filter(|variable| !variable.is_zeroed).fold(0, |total, variable| total.saturating_add(variable.size))
+}
+
+/// The definition of a large variable.
 struct LargeVariable<'a> {
     /// Its name and its linkage, as in `@table = internal `.
     declaration: &'a str,
     size: u64,
+    is_zeroed: bool,
     /// As in `, align 16`, or empty.
     alignment: &'a str,
 }
@@ -83,10 +91,15 @@ impl<'a> LargeVariable<'a> {
         static ALIGNMENT: LazyLock<Regex> = LazyLock::new(|| Regex::new(", align [0-9]+").unwrap());
         let (start, [declaration]) = VARIABLE.captures(line)?.extract();
         let (size, rest) = types.read_size(&line[start.len()..])?;
-        let attributes = rest.strip_prefix(" zeroinitializer").or(rest.strip_prefix(" undef"))?;
-        if size <= LARGE || attributes.contains(" section ") || declaration.contains(" thread_local ") {
+        // A declaration has no value after its type.
+        if size <= LARGE
+            || !rest.starts_with(' ')
+            || rest.contains(" section ")
+            || declaration.contains(" thread_local ")
+        {
             return None;
         }
-        Some(Self { declaration, size, alignment: ALIGNMENT.find(attributes).map_or("", |found| found.as_str()) })
+        let is_zeroed = rest.starts_with(" zeroinitializer") || rest.starts_with(" undef");
+        Some(Self { declaration, size, is_zeroed, alignment: ALIGNMENT.find(rest).map_or("", |found| found.as_str()) })
     }
 }
